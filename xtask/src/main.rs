@@ -1,0 +1,3 @@
+//! The project's chores. Run as `cargo xtask COMMAND`.
+
+fn main() {}
