@@ -4,4 +4,12 @@
 
 extern crate alloc;
 
+pub mod base;
 pub mod catalog;
+pub mod manifest;
+mod options;
+pub mod report;
+
+pub use base::origin::Source;
+pub use catalog::Catalog;
+pub use options::{Options, Query, Replicas};

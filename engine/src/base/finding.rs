@@ -1,0 +1,63 @@
+//! What any step has to tell the user, before origins become lines and columns.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::origin::Origin;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    /// A pod stays Pending, or an object is refused or skipped.
+    Error,
+    /// It works, but probably not as meant.
+    Warning,
+    /// An assumption or an explanation.
+    Note,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// Stable, in kebab case.
+    pub code: &'static str,
+    pub severity: Severity,
+    /// Whole by itself: it names the objects, keys, values and amounts involved.
+    pub message: String,
+    pub workload: Option<String>,
+    /// The most telling first.
+    pub origins: Vec<Origin>,
+}
+
+impl Finding {
+    pub fn new(severity: Severity, code: &'static str, message: String) -> Self {
+        Self { code, severity, message, workload: None, origins: Vec::new() }
+    }
+
+    pub fn error(code: &'static str, message: String) -> Self {
+        Self::new(Severity::Error, code, message)
+    }
+
+    pub fn warning(code: &'static str, message: String) -> Self {
+        Self::new(Severity::Warning, code, message)
+    }
+
+    pub fn note(code: &'static str, message: String) -> Self {
+        Self::new(Severity::Note, code, message)
+    }
+
+    pub fn at(self, origin: Origin) -> Self {
+        self.at_all([origin])
+    }
+
+    pub fn at_all(mut self, origins: impl IntoIterator<Item = Origin>) -> Self {
+        self.origins.extend(origins);
+        self
+    }
+
+    pub fn about(mut self, workload: &str) -> Self {
+        self.workload = Some(workload.into());
+        self
+    }
+}

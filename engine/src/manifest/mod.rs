@@ -1,0 +1,3 @@
+//! Reads objects of every API version into one model.
+
+pub mod model;

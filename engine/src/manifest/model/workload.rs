@@ -1,0 +1,76 @@
+//! The objects that create pods, and those that scale them.
+
+use alloc::vec::Vec;
+
+use super::{CountOrPercent, LabelSelector, Meta, ObjectRef, PodTemplate, VolumeClaimSpec};
+use crate::base::origin::At;
+use crate::base::symbol::Sym;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum WorkloadKind {
+    Deployment,
+    StatefulSet,
+    ReplicaSet,
+    ReplicationController,
+    Job,
+    CronJob,
+    DaemonSet,
+    Pod,
+}
+
+impl WorkloadKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Deployment => "Deployment",
+            Self::StatefulSet => "StatefulSet",
+            Self::ReplicaSet => "ReplicaSet",
+            Self::ReplicationController => "ReplicationController",
+            Self::Job => "Job",
+            Self::CronJob => "CronJob",
+            Self::DaemonSet => "DaemonSet",
+            Self::Pod => "Pod",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Workload {
+    pub meta: Meta,
+    pub kind: WorkloadKind,
+    /// Absent if unwritten, which means 1. For a Job or one run of a CronJob, the pods that run at
+    /// once: `parallelism` capped by the completions left, and 0 if suspended or finished.
+    pub replicas: Option<At<u32>>,
+    pub selector: Option<LabelSelector>,
+    pub template: PodTemplate,
+    pub strategy: Strategy,
+    /// A StatefulSet under `podManagementPolicy: OrderedReady`, the default.
+    pub ordered: bool,
+    /// `spec.ordinals.start`.
+    pub first_ordinal: u32,
+    /// `volumeClaimTemplates`, by name.
+    pub claim_templates: Vec<(At<Sym>, VolumeClaimSpec)>,
+}
+
+/// How a changed template replaces running pods.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strategy {
+    /// A Deployment's defaults are 25% and 25%; a StatefulSet's and a DaemonSet's, 0 and 1.
+    Rolling {
+        max_surge: CountOrPercent,
+        max_unavailable: CountOrPercent,
+    },
+    Recreate,
+    /// Running pods stay: `OnDelete`, a paused Deployment, and the kinds with no rollout.
+    Never,
+}
+
+/// A HorizontalPodAutoscaler.
+#[derive(Clone, Debug)]
+pub struct Autoscaler {
+    pub meta: Meta,
+    pub target: ObjectRef,
+    pub min: At<u32>,
+    pub max: At<u32>,
+    /// `status.currentReplicas`.
+    pub current: Option<At<u32>>,
+}

@@ -1,0 +1,46 @@
+//! What a caller may choose about a plan.
+
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+
+use serde::{Deserialize, Serialize};
+
+/// Start from the default and set fields: more may be added.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Options {
+    /// Wins over the Scenario's region and over zone names.
+    pub region: Option<String>,
+    /// As in `v0.36.1`. Wins over the Scenario's version and over what the input shows.
+    pub karpenter_version: Option<String>,
+    /// Mends Karpenter's faults over unpublished prices and the requirement cap.
+    pub corrected: bool,
+    /// Stops after this many of Karpenter's passes.
+    pub passes: Option<u32>,
+    /// Adds each pass's claims and bindings to the plan.
+    pub trace: bool,
+    /// The replica count of each workload that a HorizontalPodAutoscaler scales.
+    pub replicas: Replicas,
+    /// Replica counts by workload id. They win over all others.
+    pub scale: BTreeMap<String, u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Replicas {
+    Min,
+    #[default]
+    Current,
+    Max,
+}
+
+/// Narrows an explanation; each field's default is all.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Query {
+    /// An id, or a name that only one workload has.
+    pub workload: Option<String>,
+    pub pool: Option<String>,
+}

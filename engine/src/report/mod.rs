@@ -1,0 +1,73 @@
+//! What dryfit answers. These types are the JSON of the command line and of the npm package.
+//!
+//! Maps and lists have a fixed order, so the same input gives the same bytes.
+
+mod explanation;
+mod plan;
+mod types;
+
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+pub use explanation::*;
+pub use plan::*;
+use serde::{Deserialize, Serialize};
+pub use types::*;
+
+pub use crate::base::finding::Severity;
+pub use crate::catalog::{CapacityType, PriceSource};
+
+/// Raised only when a field changes meaning; fields are added freely.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// A Kubernetes quantity for each resource.
+pub type ResourceList = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Finding {
+    pub code: String,
+    pub severity: Severity,
+    /// Whole by itself. Its first line is the cause; any further lines give detail.
+    pub message: String,
+    pub workload: Option<String>,
+    /// The most telling first.
+    pub locations: Vec<Location>,
+    pub fixes: Vec<Fix>,
+}
+
+/// Lines and columns count from 1, in characters; the end is exclusive.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Location {
+    pub object: String,
+    pub path: String,
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+    /// UTF-8 byte offsets.
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Fix {
+    pub description: String,
+    pub edits: Vec<Edit>,
+    pub verified: bool,
+    pub assumes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Edit {
+    pub file: String,
+    /// UTF-8 byte offsets.
+    pub start: u32,
+    pub end: u32,
+    pub text: String,
+}
