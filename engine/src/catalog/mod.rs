@@ -1,9 +1,16 @@
 //! What EC2 sells in one region: instance types, zones, offerings and prices.
 
+mod builtin;
+mod snapshot;
+
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::fmt;
 
 use serde::{Deserialize, Serialize};
+
+pub use builtin::{REGIONS, Region};
+pub use snapshot::{FORMAT_VERSION, MAX_TYPES, MAX_ZONES, SnapshotError, SnapshotFault};
 
 /// One region's snapshot.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,6 +23,14 @@ pub struct Catalog {
     pub zones: Vec<Zone>,
     /// Sorted by name.
     pub types: Vec<InstanceType>,
+}
+
+impl Catalog {
+    /// The type with this name.
+    pub fn instance_type(&self, name: &str) -> Option<&InstanceType> {
+        let index = self.types.binary_search_by(|it| it.name.as_str().cmp(name));
+        index.ok().map(|index| &self.types[index])
+    }
 }
 
 /// Where part of a snapshot came from.
@@ -141,7 +156,69 @@ pub enum PriceSource {
 pub struct Price(pub u64);
 
 impl Price {
+    /// A million an hour: millions of nodes at this price still add up within an `i64`.
+    pub const MAX: Self = Self(1_000_000_000_000);
+
+    /// Reads a plain decimal such as `0.096`, rounded to millionths and at most [`Self::MAX`].
+    pub fn parse(text: &str) -> Option<Self> {
+        let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+        let mut digits = whole.bytes().chain(fraction.bytes());
+        if whole.len() + fraction.len() == 0 || !digits.all(|byte| byte.is_ascii_digit()) {
+            return None;
+        }
+        let decimals = fraction.bytes().chain(core::iter::repeat(b'0')).take(7);
+        let tenths = whole
+            .bytes()
+            .chain(decimals)
+            .try_fold(0u64, |sum, digit| sum.checked_mul(10)?.checked_add(u64::from(digit - b'0')))?;
+        Some(Self(tenths.checked_add(5)? / 10)).filter(|price| *price <= Self::MAX)
+    }
+
     pub fn as_f64(self) -> f64 {
         self.0 as f64 / 1e6
+    }
+}
+
+/// The shortest decimal that is exact.
+impl fmt::Display for Price {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (whole, mut fraction, mut width) = (self.0 / 1_000_000, self.0 % 1_000_000, 6);
+        if fraction == 0 {
+            return write!(f, "{whole}");
+        }
+        while fraction % 10 == 0 {
+            fraction /= 10;
+            width -= 1;
+        }
+        write!(f, "{whole}.{fraction:0width$}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Price;
+
+    #[test]
+    fn prices_read_and_print_exactly() {
+        for (text, millionths, printed) in [
+            ("0.096", 96_000, "0.096"),
+            ("0.0960000000", 96_000, "0.096"),
+            ("0.0000005", 1, "0.000001"),
+            ("0.9999996", 1_000_000, "1"),
+            (".5", 500_000, "0.5"),
+            ("120", 120_000_000, "120"),
+            ("0", 0, "0"),
+        ] {
+            assert_eq!(Price::parse(text), Some(Price(millionths)), "{text}");
+            assert_eq!(Price(millionths).to_string(), printed);
+        }
+    }
+
+    #[test]
+    fn a_price_is_a_plain_bounded_decimal() {
+        let huge = "9".repeat(30);
+        for text in ["", ".", "-1", "+1", "1e3", "1.2.3", "$1", "1000000.1", &huge] {
+            assert_eq!(Price::parse(text), None, "{text}");
+        }
     }
 }
