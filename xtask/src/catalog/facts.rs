@@ -44,6 +44,8 @@ pub struct LocalZones {
     pub names: Names,
     #[serde(default)]
     pub sells: Names,
+    #[serde(default)]
+    pub quoted: Names,
     pub markup: f64,
     #[serde(default)]
     pub spot: bool,
@@ -82,7 +84,7 @@ impl Facts {
     /// Every type and family that the file names, so that a misspelt one can be refused.
     pub fn mentions(&self) -> impl Iterator<Item = &String> {
         let regions = self.regions.values().flat_map(|region| &region.sells.0);
-        let local_zones = self.local_zones.iter().flat_map(|zones| &zones.sells.0);
+        let local_zones = self.local_zones.iter().flat_map(|it| it.sells.0.union(&it.quoted.0));
         let figures = self.figures().map(|(name, _)| name);
         regions.chain(local_zones).chain(figures).chain(&self.unpublished.0)
     }

@@ -1,5 +1,7 @@
 //! `cargo xtask catalog`: builds the snapshots from two pinned packages and `facts.toml`.
 
+#[cfg(test)]
+mod accuracy;
 mod facts;
 mod moto;
 mod prices;

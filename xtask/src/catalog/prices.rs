@@ -25,6 +25,8 @@ pub struct Prices {
     /// libcloud's figures by type, zeros included.
     raw: BTreeMap<String, ByLocation>,
     families: BTreeMap<String, Family>,
+    /// Each family's CPU manufacturer.
+    makers: BTreeMap<String, String>,
     /// Guessed ratios to [`BASE`], for the regions that libcloud lacks.
     guessed_ratios: ByLocation,
 }
@@ -47,7 +49,9 @@ impl Prices {
         let guessed_ratios = (facts.regions.iter())
             .filter_map(|(code, region)| Some((code.clone(), region.price_ratio?)))
             .collect();
-        let mut prices = Self { raw, families: BTreeMap::new(), guessed_ratios };
+        let makers =
+            (types.iter()).map(|it| (family(&it.name).into(), it.cpu_manufacturer.clone())).collect();
+        let mut prices = Self { raw, makers, families: BTreeMap::new(), guessed_ratios };
 
         let names: BTreeSet<&str> = types.iter().flat_map(|it| [&it.name, family(&it.name)]).collect();
         for name in facts.mentions() {
@@ -107,13 +111,20 @@ impl Prices {
             .with_context(|| format!("no price for {name}: add a figure to facts.toml"))
     }
 
-    /// The location's usual ratio to [`BASE`], among families with the type's first letter if any.
+    /// The location's usual ratio to [`BASE`], among the families most like the type's.
+    /// The maker matters: India discounts AMD and Graviton, but not Intel.
     fn ratio(&self, name: &str, location: &str) -> Option<f64> {
-        let among = |prefix: &str| {
-            let families = self.families.iter().filter(|(name, _)| name.starts_with(prefix));
-            median(families.filter_map(|(_, it)| Some(it.rates.get(location)? / it.rates.get(BASE)?)))
+        let maker = |family| self.makers.get(family);
+        let among = |prefix: &str, any_maker: bool| {
+            let alike = self.families.iter().filter(|(other, _)| {
+                other.starts_with(prefix) && (any_maker || maker(other.as_str()) == maker(family(name)))
+            });
+            median(alike.filter_map(|(_, it)| Some(it.rates.get(location)? / it.rates.get(BASE)?)))
         };
-        (among(&name[..1]).or_else(|| among(""))).or_else(|| self.guessed_ratios.get(location).copied())
+        among(&name[..1], false)
+            .or_else(|| among("", false))
+            .or_else(|| among("", true))
+            .or_else(|| self.guessed_ratios.get(location).copied())
     }
 
     fn listed(&self, name: &str) -> impl Iterator<Item = (&str, f64)> {
@@ -198,8 +209,9 @@ fn lowest_cluster(values: &[f64]) -> Option<f64> {
     median(values.iter().copied().filter(|value| *value <= lowest * (1.0 + TOLERANCE)))
 }
 
+/// To five decimals, as AWS lists prices.
 fn rounded(price: f64) -> Price {
-    Price((price * 1e6).round() as u64)
+    Price((price * 1e5).round() as u64 * 10)
 }
 
 pub fn scaled(price: Price, factor: f64) -> Price {

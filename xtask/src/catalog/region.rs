@@ -95,7 +95,9 @@ fn local_zones<'a>(
             let id = id.or_else(|| local_zone_id(region, name)).with_context(misnamed)?;
             markets.push(Market {
                 zone: Zone { id, name: name.clone(), local: true },
-                sells: names(types, |it| stated.sells.covers(it) || prices.mentions(it, group(name))),
+                sells: names(types, |it| {
+                    stated.sells.covers(it) || stated.quoted.covers(it) || prices.mentions(it, group(name))
+                }),
                 local: Some(stated),
             });
         }

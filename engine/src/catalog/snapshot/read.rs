@@ -179,6 +179,8 @@ fn add_offerings(tables: &Tables, zones: &[Zone], types: &mut [InstanceType]) ->
                 return Err(cell.bad("`-`, as the type's capacity-types lack it"));
             }
         }
+        let offerings = zones.parts(',').count() * prices.iter().flatten().count();
+        instance_type.offerings.reserve(offerings);
         for id in zones.parts(',') {
             let zone = indexes.get(id.text).copied().flatten();
             let zone = zone.ok_or_else(|| id.unknown("zone id"))?;
