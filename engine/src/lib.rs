@@ -9,6 +9,7 @@ pub mod catalog;
 pub mod manifest;
 mod options;
 pub mod report;
+mod yaml;
 
 pub use base::origin::Source;
 pub use catalog::Catalog;

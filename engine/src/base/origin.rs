@@ -73,6 +73,15 @@ impl Origins {
         Origin(self.0.len() as u32)
     }
 
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Forgets all but the first `count` places. No handle on the others may be kept.
+    pub fn truncate(&mut self, count: usize) {
+        self.0.truncate(count);
+    }
+
     pub fn get(&self, origin: Origin) -> Option<&Place> {
         self.0.get((origin.0 as usize).checked_sub(1)?)
     }

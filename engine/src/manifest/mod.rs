@@ -1,3 +1,31 @@
 //! Reads objects of every API version into one model.
+//!
+//! `document` finds the objects in a text and `dispatch` tells their kinds. Each reader in `kinds`
+//! walks its object through `field`, which checks types and records origins.
 
+mod broken;
+mod dispatch;
+mod document;
+mod field;
+mod keys;
+mod kinds;
 pub mod model;
+mod object;
+pub mod spelling;
+
+use core::cell::RefCell;
+
+use self::model::Manifests;
+use self::object::{Reader, State};
+use crate::base::origin::Source;
+
+/// Reads every object of `sources`. What cannot be read becomes a finding, and the rest still counts.
+pub fn read(sources: &[Source]) -> Manifests {
+    let state = RefCell::new(State::default());
+    for (source, index) in sources.iter().zip(0..) {
+        document::read_source(Reader { state: &state, source: index }, source);
+    }
+    let mut state = state.into_inner();
+    state.manifests.findings.extend(dispatch::skipped_note(&state.skipped));
+    state.manifests
+}

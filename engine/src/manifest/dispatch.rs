@@ -1,0 +1,161 @@
+//! Tells an object's kind and API version, and hands it to that kind's reader.
+
+use alloc::borrow::Cow;
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::field::{Field, alternatives, shorten};
+use super::kinds::{self, KINDS, Kind};
+use super::object::{Object, Reader};
+use super::spelling;
+use crate::base::finding::{Finding, Severity};
+use crate::yaml::Node;
+
+#[derive(Clone, Copy, Default)]
+pub struct TypeMeta<'a> {
+    pub kind: Option<&'a str>,
+    pub api_version: Option<&'a str>,
+}
+
+pub fn read_object(reader: Reader, node: &Node, kind: &str, api_version: Option<&str>) {
+    match KINDS
+        .iter()
+        .find(|known| known.name == kind && api_version.is_none_or(|api| !is_foreign(api, known)))
+    {
+        Some(known) => read_known(reader, node, known, api_version),
+        None => skip(reader, node, kind, api_version.unwrap_or_default()),
+    }
+}
+
+fn group(api_version: &str) -> &str {
+    api_version.split('/').next().unwrap_or_default()
+}
+
+/// Whether the group is another project's, and not a slip for the kind's own.
+fn is_foreign(api_version: &str, kind: &Kind) -> bool {
+    let found = group(api_version);
+    let ours = [group(kind.versions[0]), "karpenter.sh", "karpenter.k8s.aws"];
+    found.contains('.') && spelling::nearest(found, ours).is_none()
+}
+
+/// The namespace and the name, as far as they can be told without checking them.
+pub fn written_name<'a>(node: &'a Node, kind: &str) -> (&'a str, &'a str) {
+    let meta = |key| node.get("metadata").and_then(|meta| meta.string(key));
+    let namespace = match KINDS.iter().find(|known| known.name == kind) {
+        Some(known) if known.namespaced => meta("namespace").unwrap_or("default"),
+        Some(_) => "",
+        None => meta("namespace").unwrap_or_default(),
+    };
+    // No longer name is valid, and every message about the object repeats it.
+    let clip = |text: &'a str| &text[..text.floor_char_boundary(253)];
+    (clip(namespace), clip(meta("name").or(meta("generateName")).unwrap_or_default()))
+}
+
+fn read_known(reader: Reader, node: &Node, kind: &Kind, api_version: Option<&str>) {
+    let (namespace, name) = written_name(node, kind.name);
+    let name = distinct_name(reader, node, kind.name, namespace, name);
+    let current = kind.versions[0];
+    let served = api_version.filter(|api| kind.versions.contains(api));
+    let version = served.unwrap_or(current).rsplit('/').next().unwrap_or_default();
+    let object = Object::new(reader, node, [kind.name, version, namespace, &name]);
+    let root = Field::root(&object);
+
+    let field = root.get("apiVersion");
+    match api_version {
+        _ if served.is_some() => {}
+        None => field.remark(
+            Severity::Warning,
+            "missing-api-version",
+            &format!("is missing, so it is read as {current}"),
+        ),
+        Some(old) if kind.removed.contains(&old) => {
+            let problem = format!("is {old}, which Kubernetes no longer serves. It is read as {current}");
+            field.remark(Severity::Warning, "removed-api-version", &problem);
+        }
+        Some(other) => {
+            let problem = format!("is {:?}, but must be {}", shorten(other), alternatives(kind.versions));
+            field.fault("unknown-api-version", &problem);
+        }
+    }
+
+    let meta = kinds::meta(root);
+    let origin = meta.origin;
+    // Under an unknown version, there is no telling which fields are right.
+    if api_version.is_none_or(|api| served.is_some() || kind.removed.contains(&api)) || object.is_scenario() {
+        (kind.read)(root, meta);
+    }
+    if object.faults() > 0 && !object.is_scenario() {
+        reader.refuse(kind.name, &name, origin);
+    }
+}
+
+/// Objects that share a `generateName` are all created, so the later ones get a number.
+fn distinct_name<'a>(
+    reader: Reader,
+    node: &Node,
+    kind: &str,
+    namespace: &str,
+    name: &'a str,
+) -> Cow<'a, str> {
+    if name.is_empty() || node.get("metadata").is_some_and(|meta| meta.string("name").is_some()) {
+        return name.into();
+    }
+    let identity = (reader.intern(kind), reader.intern(namespace), reader.intern(name));
+    let mut state = reader.state.borrow_mut();
+    let uses = state.generated.entry(identity).or_default();
+    *uses += 1;
+    if *uses == 1 { name.into() } else { format!("{name}{uses}").into() }
+}
+
+fn skip(reader: Reader, node: &Node, kind: &str, api_version: &str) {
+    let kind = &*shorten(kind);
+    let edits = if kind.len() < 8 { 1 } else { 2 };
+    let candidates = KINDS.iter().filter(|known| !is_foreign(api_version, known)).map(|known| known.name);
+    let (code, problem) = if kind == "NodeClass" && group(api_version) == "eks.amazonaws.com" {
+        (
+            "auto-mode-not-modelled",
+            "belongs to EKS Auto Mode, which is not modelled, so it is skipped.".into(),
+        )
+    } else if let Some(nearest) = spelling::within(edits, kind, candidates.chain(["List"])) {
+        if nearest == kind {
+            ("not-an-object", "has no list of items, so it is skipped.".into())
+        } else {
+            ("unknown-kind", format!("is of an unknown kind, so it is skipped. Did you mean {nearest}?"))
+        }
+    } else if node.get("spec").is_some_and(holds_pod_spec) {
+        (
+            "unknown-workload",
+            "holds a pod template, but its kind is not modelled, so its pods are not planned.".into(),
+        )
+    } else if matches!(kind, "NodePool" | "Provisioner") {
+        ("foreign-kind", format!("is of {}, not of karpenter.sh, so it is skipped.", shorten(api_version)))
+    } else {
+        *reader.state.borrow_mut().skipped.entry(kind.into()).or_default() += 1;
+        return;
+    };
+    let (namespace, name) = written_name(node, kind);
+    let object = Object::new(reader, node, [kind, "", namespace, name]);
+    let origin = Field::root(&object).get("kind").origin();
+    reader.report(Finding::warning(code, format!("{} {problem}", object.title())).at(origin));
+}
+
+/// Looks for a list of containers, outside the `rules` in which a policy describes other pods.
+fn holds_pod_spec(node: &Node) -> bool {
+    let is_container = |item: &Node| item.get("name").is_some() || item.get("image").is_some();
+    node.get("containers").is_some_and(|containers| containers.items().iter().any(is_container))
+        || node.entries().iter().any(|entry| entry.key != "rules" && holds_pod_spec(&entry.node))
+        || node.items().iter().any(holds_pod_spec)
+}
+
+pub fn skipped_note(skipped: &BTreeMap<String, usize>) -> Option<Finding> {
+    const LISTED: usize = 12;
+    let mut kinds: Vec<String> =
+        skipped.iter().take(LISTED).map(|(kind, count)| format!("{count} {kind}")).collect();
+    if skipped.len() > LISTED {
+        kinds.push(format!("and {} more kinds", skipped.len() - LISTED));
+    }
+    let message = format!("Skipped objects of kinds that scheduling does not read: {}.", kinds.join(", "));
+    (!skipped.is_empty()).then(|| Finding::note("kinds-skipped", message))
+}

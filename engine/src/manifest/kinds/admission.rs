@@ -1,0 +1,52 @@
+//! The kinds that change a pod when it is admitted, and Namespaces.
+
+use super::common::{self, amounts, labels};
+use super::placement::tolerations;
+use crate::base::finding::Severity;
+use crate::manifest::field::Field;
+use crate::manifest::keys::keys;
+use crate::manifest::model::{LimitRange, Meta, PriorityClass, RuntimeClass};
+
+pub fn namespace(root: Field, meta: Meta) {
+    common::spec(root, keys!(finalizers));
+    root.object.keep(|all| &mut all.namespaces, meta.handle(), meta);
+}
+
+pub fn limit_range(root: Field, meta: Meta) {
+    const UNCHECKED: &str = "pods that it would refuse are still planned";
+    let mut range = LimitRange { meta, ..LimitRange::default() };
+    for item in common::spec(root, keys!(limits)).with_keys(keys!(limits)).get("limits").items() {
+        item.with_keys(keys!(type default defaultRequest min max maxLimitRequestRatio));
+        match item.get("type").required().one_of(&["Container", "Pod", "PersistentVolumeClaim"]) {
+            Some("Container") => {
+                range.default_requests.extend(amounts(item.get("defaultRequest")));
+                range.default_limits.extend(amounts(item.get("default")));
+                range.min.extend(amounts(item.get("min")));
+                range.max.extend(amounts(item.get("max")));
+                item.get("maxLimitRequestRatio").not_modelled(Severity::Note, UNCHECKED);
+            }
+            Some("Pod") => item.not_modelled(Severity::Note, UNCHECKED),
+            _ => {}
+        }
+    }
+    root.object.keep(|all| &mut all.limit_ranges, range.meta.handle(), range);
+}
+
+pub fn runtime_class(root: Field, meta: Meta) {
+    root.with_keys(keys!(apiVersion kind metadata handler overhead scheduling));
+    let scheduling = root.get("scheduling").with_keys(keys!(nodeSelector tolerations));
+    let class = RuntimeClass {
+        meta,
+        overhead: amounts(root.get("overhead").with_keys(keys!(podFixed)).get("podFixed")),
+        node_selector: labels(scheduling.get("nodeSelector")),
+        tolerations: tolerations(scheduling.get("tolerations")),
+    };
+    root.object.keep(|all| &mut all.runtime_classes, class.meta.handle(), class);
+}
+
+pub fn priority_class(root: Field, meta: Meta) {
+    root.with_keys(keys!(apiVersion kind metadata value globalDefault description preemptionPolicy));
+    let value = root.get("value").integer(i32::MIN.into()..=i32::MAX.into()).unwrap_or(0) as i32;
+    let class = PriorityClass { meta, value, global_default: root.get("globalDefault").is_true() };
+    root.object.keep(|all| &mut all.priority_classes, class.meta.handle(), class);
+}

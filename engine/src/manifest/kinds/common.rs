@@ -1,0 +1,113 @@
+//! The parts that many kinds share: metadata, labels, resource lists, taints and conditions.
+
+use alloc::vec::Vec;
+
+use crate::base::origin::At;
+use crate::manifest::field::Field;
+use crate::manifest::keys::{Keys, keys};
+use crate::manifest::model::{Amount, ApiVersion, Effect, Label, Labels, Meta, ObjectRef, Taint};
+use crate::yaml::{Scalar, Value};
+
+pub const METADATA: Keys = keys!(
+    name generateName namespace labels annotations ownerReferences finalizers uid resourceVersion generation
+    creationTimestamp deletionTimestamp deletionGracePeriodSeconds managedFields selfLink clusterName
+);
+
+pub const EFFECTS: &[(&str, Effect)] = &[
+    ("NoSchedule", Effect::NoSchedule),
+    ("PreferNoSchedule", Effect::PreferNoSchedule),
+    ("NoExecute", Effect::NoExecute),
+];
+
+pub fn meta(root: Field) -> Meta {
+    let object = root.object;
+    let metadata = root.get("metadata").with_keys_or(METADATA, &[(keys!(spec), "at the top level")]);
+    let name = metadata.get("name").unless_blank();
+    let name = name.present().or(metadata.get("generateName").unless_blank().present()).unwrap_or(name);
+    if !object.is_scenario() && name.required().str().is_some_and(|text| text.len() > 253) {
+        name.invalid::<()>("at most 253 characters long");
+    }
+    metadata.get("namespace").str();
+    let owners: Vec<Field> = metadata.get("ownerReferences").items().collect();
+    let owner = owners.iter().find(|owner| owner.get("controller").is_true()).or(owners.first());
+    Meta {
+        name: root.intern(object.name),
+        namespace: root.intern(object.namespace),
+        labels: labels(metadata.get("labels")),
+        owner: owner.and_then(|&owner| object_ref(owner)),
+        created: metadata.get("creationTimestamp").sym(),
+        deleting: metadata.get("deletionTimestamp").is_present(),
+        origin: name.origin(),
+    }
+}
+
+/// The `spec` of an object that has the usual top-level keys. It may hold the keys `known`.
+pub fn spec<'a>(root: Field<'a>, known: Keys) -> Field<'a> {
+    let elsewhere = [(known, "under spec"), (METADATA, "under metadata")];
+    root.with_keys_or(keys!(apiVersion kind metadata spec status), &elsewhere).get("spec")
+}
+
+/// The version of one of Karpenter's kinds.
+pub fn api_version(root: Field) -> At<ApiVersion> {
+    root.get("apiVersion").at(match root.object.version {
+        "v1" => ApiVersion::V1,
+        "v1beta1" => ApiVersion::V1beta1,
+        _ => ApiVersion::V1alpha5,
+    })
+}
+
+pub fn object_ref(field: Field) -> Option<ObjectRef> {
+    let (kind, name) = (field.present()?.get("kind").required().sym(), field.get("name").required().sym());
+    Some(ObjectRef { kind, name, origin: field.origin() })
+}
+
+pub fn labels(field: Field) -> Labels {
+    let label = |(key, value): (&str, Field)| Label {
+        key: value.intern(key),
+        value: value.sym(),
+        origin: value.origin(),
+    };
+    let mut labels: Vec<Label> = field.entries().map(label).collect();
+    // In order, each insertion is an append.
+    labels.sort_unstable_by_key(|label| label.key);
+    labels.into_iter().collect()
+}
+
+/// A resource list, sorted by resource.
+pub fn amounts(field: Field) -> Vec<Amount> {
+    let mut amounts: Vec<Amount> =
+        field.entries().filter_map(|(resource, value)| amount(resource, value)).collect();
+    amounts.sort_unstable_by_key(|amount| amount.resource);
+    amounts
+}
+
+pub fn amount(resource: &str, value: Field) -> Option<Amount> {
+    Some(Amount { quantity: value.quantity()?, resource: value.intern(resource), origin: value.origin() })
+}
+
+pub fn taints(field: Field) -> Vec<Taint> {
+    field.list(|taint| {
+        taint.with_keys(keys!(key value effect timeAdded));
+        let (key, value) = (taint.get("key").required_name(), taint.get("value").sym());
+        let effect = taint.get("effect").required().choice(EFFECTS)?;
+        Some(Taint { key: key?.value, value, effect, origin: taint.origin() })
+    })
+}
+
+/// The condition of that type, with its status.
+pub fn condition<'a>(status: Field<'a>, wanted: &str) -> Option<(Field<'a>, &'a str)> {
+    let condition = status.get("conditions").items().find(|item| item.get("type").str() == Some(wanted))?;
+    // A status is written by a controller and never applied, so an unquoted True is no fault.
+    let status = match &condition.get("status").node()?.value {
+        Value::Scalar(Scalar::Bool(true), _) => "True",
+        Value::Scalar(Scalar::Bool(false), _) => "False",
+        _ => condition.get("status").str()?,
+    };
+    Some((condition, status))
+}
+
+/// A decimal amount of money, in millionths.
+pub fn millionths(text: &str) -> Option<u64> {
+    let amount: f64 = text.parse().ok().filter(|amount| (0.0..1e9).contains(amount))?;
+    Some((amount * 1e6 + 0.5) as u64)
+}

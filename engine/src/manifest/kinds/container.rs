@@ -1,0 +1,144 @@
+//! Containers: their resources and host ports.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::vec::Vec;
+
+use super::common::{amount, amounts};
+use super::pod::POD_SPEC;
+use crate::base::finding::Severity;
+use crate::base::{Map, names};
+use crate::manifest::field::Field;
+use crate::manifest::keys::{Keys, keys};
+use crate::manifest::model::{Amount, Container, ContainerRole, HostPort};
+use crate::manifest::spelling;
+
+pub const CONTAINER: Keys = keys!(
+    name image resources ports env envFrom command args workingDir imagePullPolicy volumeMounts volumeDevices
+    livenessProbe readinessProbe startupProbe lifecycle securityContext terminationMessagePath
+    terminationMessagePolicy restartPolicy restartPolicyRules resizePolicy stdin stdinOnce tty
+);
+
+const STANDARD_RESOURCES: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
+
+/// Init containers, then the regular ones. `status` is the Pod's, if this is not a template.
+pub fn containers(spec: Field, status: Option<Field>, host_network: bool) -> Vec<Container> {
+    let regular = spec.get("containers").required();
+    if regular.is_present() && regular.has_no_items() {
+        regular.fault("missing-field", "is empty, but must have at least one container");
+    }
+    let mut containers = Vec::new();
+    for (list, statuses, role) in [
+        (spec.get("initContainers"), "initContainerStatuses", ContainerRole::Init),
+        (regular, "containerStatuses", ContainerRole::Regular),
+    ] {
+        let statuses = status.into_iter().flat_map(|status| status.get(statuses).items());
+        let statuses: Map<_, _> = statuses.map(|status| (status.get("name").sym(), status)).collect();
+        for item in list.items() {
+            let mut container = container(item, role, host_network);
+            if let Some(status) = statuses.get(&container.name) {
+                raise(&mut container.requests, status.get("resources").get("requests"));
+                raise(&mut container.requests, status.get("allocatedResources"));
+            }
+            containers.push(container);
+        }
+    }
+    containers
+}
+
+fn container(item: Field, role: ContainerRole, host_network: bool) -> Container {
+    item.with_keys_or(
+        CONTAINER,
+        &[(keys!(requests limits), "under resources"), (POD_SPEC, "in the pod's spec, beside containers")],
+    );
+    let sidecar = role == ContainerRole::Init && item.get("restartPolicy").str() == Some("Always");
+    let (requests, limits) = resources(item.get("resources"));
+    Container {
+        name: item.get("name").sym(),
+        role: if sidecar { ContainerRole::Sidecar } else { role },
+        requests,
+        limits,
+        host_ports: item.get("ports").list(|port| host_port(port, host_network)),
+        origin: item.origin(),
+    }
+}
+
+/// A node holds room for the larger figure while a resize is under way.
+fn raise(requests: &mut Vec<Amount>, actual: Field) {
+    if !actual.is_present() {
+        return;
+    }
+    let mut largest: BTreeMap<_, _> = requests.iter().map(|request| (request.resource, *request)).collect();
+    for (resource, value) in actual.entries() {
+        if value.quantity() > largest.get(&value.intern(resource)).map(|request| request.quantity) {
+            largest.extend(amount(resource, value).map(|amount| (amount.resource, amount)));
+        }
+    }
+    *requests = largest.into_values().collect();
+}
+
+/// Requests and limits.
+pub fn resources(field: Field) -> (Vec<Amount>, Vec<Amount>) {
+    field.with_keys_or(
+        keys!(requests limits claims),
+        &[(&["cpu", "memory", "ephemeral-storage", "nvidia.com/gpu"], "under requests or limits")],
+    );
+    let (requests, limits) = (field.get("requests"), field.get("limits"));
+    for (resource, value) in requests.entries().chain(limits.entries()) {
+        check_resource(resource, value);
+    }
+    let ceilings: Map<&str, Field> = limits.entries().collect();
+    for (resource, request) in requests.entries() {
+        check_against_limit(resource, request, ceilings.get(resource).copied());
+    }
+    (amounts(requests), amounts(limits))
+}
+
+fn is_extended(resource: &str) -> bool {
+    resource.contains('/') && !resource.contains("kubernetes.io/")
+}
+
+fn check_resource(resource: &str, value: Field) {
+    if is_extended(resource) {
+        if value.quantity().is_some_and(|quantity| quantity.0 % 1000 != 0) {
+            value.invalid::<()>("a whole number");
+        }
+    } else if !resource.contains('/')
+        && !STANDARD_RESOURCES.contains(&resource)
+        && !resource.starts_with("hugepages-")
+    {
+        let hint = spelling::nearest(resource, STANDARD_RESOURCES).filter(|_| resource != "gpu");
+        let hint = hint.map(|nearest| format!(". Did you mean {nearest}?")).unwrap_or_default();
+        let expected =
+            "cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain, as in nvidia.com/gpu";
+        value.fault("unknown-resource", &format!("is not a container's resource. Expected {expected}{hint}"));
+    }
+}
+
+fn check_against_limit(resource: &str, request: Field, limit: Option<Field>) {
+    let Some(wanted) = request.quantity() else { return };
+    let exact = is_extended(resource) || resource.starts_with("hugepages-");
+    let Some(limit) = limit else {
+        if exact {
+            let problem =
+                "has no limit. The API server needs an equal one for this resource, so one is assumed";
+            request.remark(Severity::Warning, "missing-limit", problem);
+        }
+        return;
+    };
+    if limit.quantity().is_some_and(|ceiling| wanted > ceiling || (exact && wanted != ceiling)) {
+        let relation = if exact { "equal to" } else { "at most" };
+        request.invalid::<()>(&format!("{relation} its limit of {}", limit.text().unwrap_or_default()));
+    }
+}
+
+fn host_port(item: Field, host_network: bool) -> Option<HostPort> {
+    item.with_keys(keys!(containerPort name protocol hostPort hostIP));
+    let bound = |key| item.get(key).within(0, u16::MAX.into()).filter(|&port| port != 0);
+    let (host, own) = (bound("hostPort"), bound("containerPort"));
+    let protocol = item.get("protocol").unless_blank().one_of(&["TCP", "UDP", "SCTP"]).unwrap_or("TCP");
+    let port = host.or(own.filter(|_| host_network))? as u16;
+    let ip = item.get("hostIP").str().filter(|ip| !matches!(*ip, "0.0.0.0" | "::"));
+    let ip = ip.map_or(names::EMPTY, |ip| item.intern(ip));
+    Some(HostPort { port, protocol: item.intern(protocol), ip, origin: item.origin() })
+}

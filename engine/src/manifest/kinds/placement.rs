@@ -1,0 +1,128 @@
+//! A pod's affinities, spread constraints and tolerations.
+
+use alloc::vec::Vec;
+
+use super::common::EFFECTS;
+use super::expression::{label_selector, node_term, node_terms};
+use super::pod::POD_SPEC;
+use crate::base::{Set, names};
+use crate::manifest::field::{Field, MAX_COUNT};
+use crate::manifest::keys::{Keys, keys};
+use crate::manifest::model::{AffinityTerm, PodSpec, Spread, Toleration, TolerationOperator};
+
+const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+pub const AFFINITY: Keys = keys!(nodeAffinity podAffinity podAntiAffinity);
+const TERM: Keys =
+    keys!(topologyKey labelSelector namespaces namespaceSelector matchLabelKeys mismatchLabelKeys);
+const SPREAD: Keys = keys!(
+    maxSkew topologyKey whenUnsatisfiable labelSelector minDomains matchLabelKeys nodeAffinityPolicy nodeTaintsPolicy
+);
+const IN_SELECTOR: (Keys, &str) = (keys!(matchLabels matchExpressions), "under labelSelector");
+
+pub fn read_affinity(field: Field, spec: &mut PodSpec) {
+    field.with_keys_or(AFFINITY, &[(POD_SPEC, "in the pod's spec, beside affinity")]);
+    let rules =
+        |key| field.get(key).with_keys_or(&[REQUIRED, PREFERRED], &[(AFFINITY, "directly under affinity")]);
+    let node = rules("nodeAffinity");
+    spec.required_terms = node_terms(node.get(REQUIRED));
+    spec.preferred_terms = node.get(PREFERRED).list(|item| {
+        item.with_keys_or(keys!(weight preference), &[(keys!(matchExpressions), "under preference")]);
+        let (weight, term) = (weight(item), node_term(item.get("preference").required()));
+        Some((weight?, term))
+    });
+    spec.affinity = pod_terms(rules("podAffinity"));
+    spec.anti_affinity = pod_terms(rules("podAntiAffinity"));
+}
+
+fn weight(item: Field) -> Option<u32> {
+    item.get("weight").required().within(1, 100)
+}
+
+fn pod_terms(rules: Field) -> Vec<AffinityTerm> {
+    let mut terms = rules.get(REQUIRED).list(|term| pod_term(term, None));
+    terms.extend(rules.get(PREFERRED).list(|item| {
+        item.with_keys_or(keys!(weight podAffinityTerm), &[(TERM, "under podAffinityTerm")]);
+        pod_term(item.get("podAffinityTerm").required(), weight(item))
+    }));
+    terms
+}
+
+fn pod_term(term: Field, weight: Option<u32>) -> Option<AffinityTerm> {
+    term.with_keys_or(TERM, &[IN_SELECTOR, (keys!(weight podAffinityTerm), "in a preferred term")]);
+    Some(AffinityTerm {
+        weight,
+        selector: label_selector(term.get("labelSelector")),
+        namespaces: term.get("namespaces").syms(),
+        namespace_selector: label_selector(term.get("namespaceSelector")),
+        match_label_keys: term.get("matchLabelKeys").syms(),
+        mismatch_label_keys: term.get("mismatchLabelKeys").syms(),
+        topology_key: term.get("topologyKey").required_name()?,
+        origin: term.origin(),
+    })
+}
+
+pub fn spreads(field: Field) -> Vec<Spread> {
+    let mut seen = Set::default();
+    field.list(|item| {
+        let spread = spread(item)?;
+        if !seen.insert((spread.topology_key.value, spread.hard)) {
+            item.fault("invalid-value", "repeats the topologyKey and whenUnsatisfiable of an earlier constraint, but each pair must be unique");
+        }
+        Some(spread)
+    })
+}
+
+fn spread(item: Field) -> Option<Spread> {
+    item.with_keys_or(SPREAD, &[IN_SELECTOR]);
+    let positive = |field: Field| field.within(1, MAX_COUNT).map(|count| field.at(count));
+    let honors = |key| item.get(key).choice(&[("Honor", true), ("Ignore", false)]);
+    let topology_key = item.get("topologyKey").required_name();
+    let max_skew = positive(item.get("maxSkew").required());
+    let hard = item
+        .get("whenUnsatisfiable")
+        .required()
+        .choice(&[("DoNotSchedule", true), ("ScheduleAnyway", false)]);
+    let min_domains = positive(item.get("minDomains"));
+    if min_domains.is_some() && hard == Some(false) {
+        item.get("minDomains")
+            .fault("invalid-value", "is set with ScheduleAnyway, but needs whenUnsatisfiable: DoNotSchedule");
+    }
+    Some(Spread {
+        min_domains,
+        selector: label_selector(item.get("labelSelector")),
+        match_label_keys: item.get("matchLabelKeys").syms(),
+        honor_affinity: honors("nodeAffinityPolicy").unwrap_or(true),
+        honor_taints: honors("nodeTaintsPolicy").unwrap_or(false),
+        topology_key: topology_key?,
+        max_skew: max_skew?,
+        hard: hard?,
+        origin: item.origin(),
+    })
+}
+
+pub fn tolerations(field: Field) -> Vec<Toleration> {
+    use TolerationOperator::{Equal, Exists, Gt, Lt};
+    field.list(|item| {
+        item.with_keys(keys!(key operator value effect tolerationSeconds)).mapping()?;
+        let (key, value) = (item.get("key").sym(), item.get("value").sym());
+        let effect = item.get("effect").unless_blank().choice(EFFECTS);
+        let written = item.get("operator").unless_blank();
+        let operator = match written.present() {
+            Some(written) => {
+                written.choice(&[("Equal", Equal), ("Exists", Exists), ("Gt", Gt), ("Lt", Lt)])?
+            }
+            None => Equal,
+        };
+        if operator != Exists && !item.get("key").unless_blank().is_present() {
+            written.invalid::<()>("Exists when there is no key");
+        } else if operator == Exists && value != names::EMPTY {
+            item.get("value").invalid::<()>("empty for the operator Exists");
+        } else if matches!(operator, Gt | Lt)
+            && item.get("value").str().is_none_or(|text| text.parse::<i64>().is_err())
+        {
+            item.get("value").invalid::<()>("an integer for the operators Gt and Lt");
+        }
+        Some(Toleration { key, operator, value, effect, origin: item.origin() })
+    })
+}

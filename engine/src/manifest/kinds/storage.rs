@@ -1,0 +1,109 @@
+//! Volumes, their claims and their classes.
+
+use super::common;
+use super::expression::node_terms;
+use crate::base::finding::Severity;
+use crate::base::names;
+use crate::base::origin::At;
+use crate::manifest::field::Field;
+use crate::manifest::keys::{Keys, keys};
+use crate::manifest::model::{
+    CsiNode, Expression, Meta, NodeTerm, Operator, StorageClass, Volume, VolumeClaim, VolumeClaimSpec,
+};
+
+const CLAIM: Keys = keys!(
+    accessModes resources storageClassName volumeName volumeMode selector dataSource dataSourceRef
+    volumeAttributesClassName
+);
+const CLASS: Keys = keys!(
+    apiVersion kind metadata provisioner parameters reclaimPolicy mountOptions allowVolumeExpansion
+    volumeBindingMode allowedTopologies
+);
+
+fn annotation<'a>(object: Field<'a>, key: &'a str) -> Field<'a> {
+    object.get("metadata").get("annotations").get(key)
+}
+
+pub fn claim(root: Field, meta: Meta) {
+    common::spec(root, CLAIM);
+    let phase = root.get("status").get("phase").str();
+    let claim = VolumeClaim {
+        meta,
+        spec: claim_spec(root),
+        bind_completed: annotation(root, "pv.kubernetes.io/bind-completed").is_present(),
+        live: phase.is_some() || root.object.is_live(),
+        lost: phase == Some("Lost"),
+    };
+    root.object.keep(|all| &mut all.volume_claims, claim.meta.handle(), claim);
+}
+
+/// The spec of a claim, or of a template for one.
+pub fn claim_spec(claim: Field) -> VolumeClaimSpec {
+    const MODES: Keys = keys!(ReadWriteOnce ReadOnlyMany ReadWriteMany ReadWriteOncePod);
+    let spec = claim.get("spec").with_keys(CLAIM);
+    // The old annotation still takes precedence over the field.
+    let legacy = annotation(claim, "volume.beta.kubernetes.io/storage-class");
+    let class = legacy.present().or(spec.get("storageClassName").present());
+    spec.get("selector")
+        .not_modelled(Severity::Note, "it does not narrow the volumes that the claim can bind to");
+    VolumeClaimSpec {
+        storage_class: class.map(|class| class.at(class.sym())),
+        volume_name: spec.get("volumeName").name(),
+        single_pod: spec.get("accessModes").list(|mode| mode.one_of(MODES)).contains(&"ReadWriteOncePod"),
+        origin: spec.origin(),
+    }
+}
+
+pub fn volume(root: Field, meta: Meta) {
+    const READ: Keys = keys!(nodeAffinity storageClassName awsElasticBlockStore hostPath);
+    let spec = common::spec(root, READ).with_near_keys(READ);
+    let in_tree = spec.get("awsElasticBlockStore").is_present();
+    let volume = Volume {
+        meta,
+        driver: if in_tree { names::EBS_DRIVER } else { spec.get("csi").get("driver").sym() },
+        local: spec.get("local").is_present() || spec.get("hostPath").is_present(),
+        storage_class: spec.get("storageClassName").sym(),
+        node_affinity: node_terms(spec.get("nodeAffinity").with_keys(keys!(required)).get("required")),
+    };
+    root.object.keep(|all| &mut all.volumes, volume.meta.handle(), volume);
+}
+
+pub fn class(root: Field, meta: Meta) {
+    root.with_keys(CLASS);
+    let field = root.get("provisioner");
+    let mut provisioner = field.required_name().unwrap_or_default();
+    if field.str() == Some("kubernetes.io/aws-ebs") {
+        provisioner.value = names::EBS_DRIVER;
+    }
+    let mode = root.get("volumeBindingMode");
+    let waits = mode.choice(&[("Immediate", false), ("WaitForFirstConsumer", true)]);
+    let defaults =
+        ["storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class"];
+    let class = StorageClass {
+        provisioner,
+        waits_for_consumer: waits.map_or(At::new(false, meta.origin), |waits| mode.at(waits)),
+        is_default: defaults.iter().any(|key| annotation(root, key).str() == Some("true")),
+        allowed_topologies: root.get("allowedTopologies").items().map(topology_term).collect(),
+        meta,
+    };
+    root.object.keep(|all| &mut all.storage_classes, class.meta.handle(), class);
+}
+
+fn topology_term(term: Field) -> NodeTerm {
+    let expressions =
+        term.with_keys(keys!(matchLabelExpressions)).get("matchLabelExpressions").list(|item| {
+            item.with_keys(keys!(key values));
+            let values = item.get("values").required().list(Field::required_name);
+            let key = item.get("key").required_name()?;
+            Some(Expression { key, operator: Operator::In, values, min_values: None, origin: item.origin() })
+        });
+    NodeTerm { expressions, origin: term.origin(), ..NodeTerm::default() }
+}
+
+pub fn csi_node(root: Field, meta: Meta) {
+    let drivers = common::spec(root, keys!(drivers)).with_keys(keys!(drivers)).get("drivers");
+    let limits = drivers.list(|driver| {
+        Some((driver.get("name").required().sym(), driver.get("allocatable").get("count").count_at()?))
+    });
+    root.object.keep(|all| &mut all.csi_nodes, meta.handle(), CsiNode { meta, limits });
+}
