@@ -73,6 +73,10 @@ impl Origins {
         Origin(self.0.len() as u32)
     }
 
+    pub fn iter(&self) -> core::slice::Iter<'_, Place> {
+        self.0.iter()
+    }
+
     pub fn count(&self) -> usize {
         self.0.len()
     }

@@ -12,6 +12,8 @@ mod kinds;
 pub mod model;
 mod object;
 pub mod spelling;
+#[cfg(test)]
+mod tests;
 
 use core::cell::RefCell;
 

@@ -9,7 +9,7 @@ use core::mem;
 use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Span, Tag};
 
 use super::{Duplicate, Entry, Error, Extent, Node, Problem, Scalar, Tree, Value};
-use crate::base::Map;
+use crate::base::{Map, Set};
 
 /// Counted through aliases, so it also bounds whatever walks or drops a tree.
 pub const MAX_DEPTH: usize = 128;
@@ -87,6 +87,8 @@ struct Mapping<'t> {
     entries: Vec<Entry<'t>>,
     /// Filled only past `SMALL_MAPPING`.
     positions: Map<Cow<'t, str>, usize>,
+    /// Where the keys that were merged in start. They are there to be replaced.
+    merged: Set<u32>,
     /// The key whose value comes next, and where it starts.
     key: Option<(Cow<'t, str>, u32)>,
 }
@@ -119,6 +121,7 @@ impl<'t> Mapping<'t> {
                 return Err(Error { problem: Problem::BadMerge, extent: source.extent });
             };
             for entry in entries.iter() {
+                self.merged.insert(entry.key_start);
                 self.insert(entry.clone());
             }
         }
@@ -242,9 +245,8 @@ impl<'t> Builder<'t, '_> {
                 Some((key, key_start)) => {
                     let entry = Entry { key: key.clone(), key_start, node };
                     let later = entry.extent();
-                    // An entry from outside this mapping was merged in, and is there to be replaced.
                     let earlier =
-                        mapping.insert(entry).filter(|earlier| earlier.start >= parent.extent.start);
+                        mapping.insert(entry).filter(|earlier| !mapping.merged.contains(&earlier.start));
                     if let Some(earlier) = earlier.filter(|_| self.duplicates.len() < MAX_DUPLICATES) {
                         self.duplicates.push(Duplicate { path: self.path_to(&key), earlier, later });
                     }

@@ -33,10 +33,10 @@ pub fn containers(spec: Field, status: Option<Field>, host_network: bool) -> Vec
         (regular, "containerStatuses", ContainerRole::Regular),
     ] {
         let statuses = status.into_iter().flat_map(|status| status.get(statuses).items());
-        let statuses: Map<_, _> = statuses.map(|status| (status.get("name").sym(), status)).collect();
+        let mut statuses: Map<_, _> = statuses.map(|status| (status.get("name").sym(), status)).collect();
         for item in list.items() {
             let mut container = container(item, role, host_network);
-            if let Some(status) = statuses.get(&container.name) {
+            if let Some(status) = statuses.remove(&container.name) {
                 raise(&mut container.requests, status.get("resources").get("requests"));
                 raise(&mut container.requests, status.get("allocatedResources"));
             }

@@ -39,9 +39,12 @@ pub fn kubelet(field: Field) -> Option<Kubelet> {
     })
 }
 
-/// The CRDs refuse any other key in these maps.
+/// The CRDs refuse any other key in these maps, and since v1 any value but a string.
 fn entries_among<'a>(field: Field<'a>, known: Keys) -> impl Iterator<Item = (&'a str, Field<'a>)> {
     field.entries().inspect(move |(key, value)| {
+        if value.object.version == "v1" {
+            value.str();
+        }
         if !known.contains(key) {
             value.fault("invalid-value", &format!("is not allowed: the key must be {}", alternatives(known)));
         }

@@ -120,6 +120,9 @@ fn check_disruption(disruption: Field, v1: bool) {
             policy.invalid::<()>("WhenEmptyOrUnderutilized, its name in karpenter.sh/v1");
         }
         policy.one_of(keys!(WhenEmpty WhenEmptyOrUnderutilized Balanced));
+        if disruption.is_present() {
+            disruption.get("consolidateAfter").required();
+        }
     } else {
         disruption.with_keys(KEYS_BETA);
         policy.one_of(keys!(WhenEmpty WhenUnderutilized));

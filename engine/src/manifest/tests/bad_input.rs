@@ -1,0 +1,281 @@
+//! Each test plants a mistake in the valid sample.
+
+use super::{CLUSTER, Read, read};
+use crate::base::finding::Severity;
+
+fn planted(from: &str, to: &str) -> Read {
+    assert!(CLUSTER.contains(from), "{from}");
+    read(&CLUSTER.replacen(from, to, 1))
+}
+
+/// Each row is the text to replace, its replacement, the code, and words of the message.
+#[track_caller]
+fn check(severity: Severity, refused: usize, rows: &[(&str, &str, &str, &str)]) {
+    for &(from, to, code, words) in rows {
+        let read = planted(from, to);
+        let [finding] = &read.all.findings[..] else { panic!("{to}: {:#?}", read.all.findings) };
+        assert_eq!((finding.severity, finding.code), (severity, code), "{}", finding.message);
+        assert!(finding.message.contains(words), "{}", finding.message);
+        assert_eq!(read.all.refused.len(), refused, "{to}");
+
+        let span = read.all.origins.get(finding.origins[0]).unwrap().span.unwrap();
+        let start = CLUSTER.find(from).unwrap();
+        let line_start = CLUSTER[..start].rfind('\n').unwrap();
+        let line_end = start + to.len() + read.text[start + to.len()..].find('\n').unwrap();
+        let on_the_line = span.start as usize <= line_end && span.end as usize > line_start;
+        assert!(on_the_line || code == "missing-field", "{to}: {:?}", read.place(finding.origins[0]));
+    }
+}
+
+#[test]
+fn an_error_is_whole_by_itself_and_skips_only_its_object() {
+    let read = planted("[\"4\"]", "[4]");
+    assert_eq!(
+        read.all.findings[0].message,
+        "NodePool general: spec.template.spec.requirements[1].values[0] is the number 4, but must be a string: \
+         quote it, as in \"4\". The NodePool is skipped."
+    );
+    assert_eq!(read.place(read.all.findings[0].origins[0]).2, "4");
+    assert_eq!(read.refused(), ["NodePool/general"]);
+    assert_eq!(read.all.pools.len(), 2);
+}
+
+#[test]
+fn wrong_types_are_refused() {
+    check(
+        Severity::Error,
+        1,
+        &[
+            ("{team: shop}", "{team: yes}", "wrong-type", "the boolean yes, but must be a string: quote it"),
+            ("replicas: 3", "replicas: \"3\"", "wrong-type", "an integer, without quotes"),
+            ("replicas: 3", "replicas: 2.5", "wrong-type", "must be an integer"),
+            ("values: [c, \"m\"]", "values: c", "wrong-type", "is a string, but must be a list"),
+            ("limits: {cpu: 1000}", "limits: [cpu]", "wrong-type", "is a list, but must be a mapping"),
+            ("- {name: migrate}", "- migrate", "wrong-type", "must be a mapping"),
+            ("cpu: 200m", "cpu: 1", "wrong-type", "quote it"),
+            ("memory: 512Mi", "memory: 512MB", "invalid-quantity", "is \"512MB\""),
+        ],
+    );
+}
+
+#[test]
+fn invalid_requirements_are_refused() {
+    check(
+        Severity::Error,
+        1,
+        &[
+            ("operator: In", "operator: in", "invalid-value", "Did you mean In?"),
+            ("values: [c, \"m\"]", "values: []", "invalid-value", "at least one value for the operator In"),
+            ("[\"4\"]", "[\"4\", \"8\"]", "invalid-value", "exactly one integer"),
+            ("[\"4\"]", "[\"4Gi\"]", "invalid-value", "an integer of 0 or more"),
+            ("minValues: 2", "minValues: 3", "invalid-value", "at most 2"),
+            ("NotIn, values: [arm64]", "Gte, values: ['1']", "invalid-value", "DoesNotExist, Gt or Lt"),
+            (
+                "fast, operator: Exists",
+                "fast, operator: Exists, values: [a]",
+                "invalid-value",
+                "must be empty",
+            ),
+            (
+                "requirements: []",
+                "requirements:",
+                "missing-field",
+                "spec.template.spec.requirements is required",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn invalid_workloads_are_refused() {
+    check(
+        Severity::Error,
+        1,
+        &[
+            ("replicas: 3", "replicas: -1", "invalid-value", "at least 0"),
+            ("cpu: 0.5", "cpu: -1", "invalid-value", "zero or more"),
+            ("maxSkew: 1", "maxSkew: 0", "invalid-value", "at least 1"),
+            ("weight: 7", "weight: 101", "invalid-value", "from 1 to 100"),
+            ("whenUnsatisfiable: DoNotSchedule", "", "missing-field", "whenUnsatisfiable is required"),
+            ("{nvidia.com/gpu: 1}", "{gpu: 1}", "unknown-resource", "as in nvidia.com/gpu"),
+            ("{nvidia.com/gpu: 1}", "{nvidia.com/gpu: 0.5}", "invalid-value", "a whole number"),
+            (
+                "{cpu: 1, memory: 2Gi}",
+                "{cpu: 2}, limits: {cpu: 1}",
+                "invalid-value",
+                "at most its limit of 1",
+            ),
+            (
+                "{key: dedicated, value: shop}",
+                "{value: shop}",
+                "invalid-value",
+                "Exists when there is no key",
+            ),
+            ("matchLabels: {app: web}", "matchLabels: {app: api}", "selector-mismatch", "which is \"web\""),
+            ("containers: [{name: db}]", "containers: []", "missing-field", "at least one container"),
+            ("metadata: {name: db}", "metadata: {}", "missing-field", "metadata.name is required"),
+            ("apiVersion: apps/v1", "apiVersion: v1", "unknown-api-version", "must be apps/v1"),
+        ],
+    );
+}
+
+#[test]
+fn invalid_pools_and_classes_are_refused() {
+    check(
+        Severity::Error,
+        1,
+        &[
+            ("effect: NoSchedule", "effect: NoShedule", "invalid-value", "Did you mean NoSchedule?"),
+            (
+                "WhenEmptyOrUnderutilized",
+                "WhenUnderutilized",
+                "invalid-value",
+                "must be WhenEmptyOrUnderutilized",
+            ),
+            ("consolidateAfter: 1m30s", "", "missing-field", "consolidateAfter is required"),
+            ("expireAfter: Never", "expireAfter: 30d", "invalid-value", "a duration in h, m and s"),
+            (
+                "group: karpenter.k8s.aws",
+                "group: eks.amazonaws.com",
+                "auto-mode-not-modelled",
+                "EKS Auto Mode",
+            ),
+            ("bottlerocket@latest", "ubuntu@latest", "invalid-value", "family@version"),
+            ("instanceStorePolicy: RAID0", "amiFamily: AL2", "invalid-value", "Bottlerocket or Custom"),
+            ("{alias: bottlerocket@latest}", "{id: ami-1}", "missing-field", "spec.amiFamily is required"),
+            ("100Gi", "100Mi", "invalid-value", "a whole number of Gi"),
+            ("7.5%", "107%", "invalid-value", "from 0% to 100%"),
+            ("\"-12.5%\"", "\"12.5%\"", "invalid-value", "a signed amount"),
+            (
+                "karpenter.k8s.aws/v1\n",
+                "karpenter.sh/v1\n",
+                "unknown-api-version",
+                "must be karpenter.k8s.aws/v1",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn all_of_an_objects_faults_are_reported() {
+    let text = CLUSTER
+        .replace("replicas: 3", "replicas: x")
+        .replace("maxSkew: 1", "maxSkew: 0")
+        .replace("512Mi", "1GB");
+    let read = read(&text);
+    let mut blamed: Vec<&str> =
+        read.all.findings.iter().map(|finding| read.place(finding.origins[0]).2).collect();
+    blamed.sort_unstable();
+    assert_eq!(blamed, ["maxSkew: 0", "memory: 1GB", "replicas: x"]);
+    assert_eq!(read.refused(), ["Deployment/web"]);
+}
+
+#[test]
+fn fields_that_would_be_lost_get_a_warning() {
+    check(
+        Severity::Warning,
+        0,
+        &[
+            ("requests: {memory", "request: {memory", "unknown-field", "Did you mean requests?"),
+            ("nodeSelector:\n", "nodeselector:\n", "unknown-field", "Did you mean nodeSelector?"),
+            (
+                "persistentVolumeClaim:",
+                "persistantVolumeClaim:",
+                "unknown-field",
+                "Did you mean persistentVolumeClaim?",
+            ),
+            (
+                "limits: {resources: {memory: 1Ti}}",
+                "limits: {memory: 1Ti}",
+                "misplaced-field",
+                "spec.limits.resources",
+            ),
+            ("expireAfter: Never", "kubelet: {maxPods: 9}", "misplaced-field", "in the EC2NodeClass"),
+            ("amiSelectorTerms: [{id: ami-2}]", "kubelet: {}", "misplaced-field", "in a v1beta1 NodePool"),
+            ("replicas: 3", "nodeSelector: {a: b}", "misplaced-field", "under spec.template.spec"),
+            ("configMap: {name: web}", "awsElasticBlockStore: {}", "field-not-modelled", "attach limit"),
+            ("cpu: 0.5", "example.com/fuse: 1", "missing-limit", "has no limit"),
+            ("apiVersion: apps/v1", "apiVersion:", "missing-api-version", "read as apps/v1"),
+            (
+                "apiVersion: apps/v1",
+                "apiVersion: extensions/v1beta1",
+                "removed-api-version",
+                "read as apps/v1",
+            ),
+            ("weight: 10", "weight: 10\n  weight: 20", "duplicate-key", "spec.weight is written twice"),
+        ],
+    );
+}
+
+#[test]
+fn objects_that_would_be_lost_get_a_warning() {
+    check(
+        Severity::Warning,
+        0,
+        &[
+            ("kind: NodePool", "kind: Nodepool", "unknown-kind", "Did you mean NodePool?"),
+            (
+                "apps/v1\nkind: Deployment",
+                "argoproj.io/v1alpha1\nkind: Rollout",
+                "unknown-workload",
+                "Rollout shop/web",
+            ),
+            (
+                "karpenter.sh/v1\nkind: NodePool",
+                "gke.example/v1\nkind: NodePool",
+                "foreign-kind",
+                "gke.example/v1",
+            ),
+            (
+                "karpenter.k8s.aws/v1\nkind: EC2",
+                "eks.amazonaws.com/v1\nkind: ",
+                "auto-mode-not-modelled",
+                "Auto Mode",
+            ),
+            ("kind: CSINode", "", "not-an-object", "has no kind"),
+        ],
+    );
+}
+
+#[test]
+fn a_stored_object_may_have_newer_fields_but_no_slips() {
+    let live = |field: &str| {
+        let text = format!(
+            "apiVersion: v1\nkind: Pod\nmetadata: {{name: a, uid: u}}\nspec: {{containers: [{{}}], {field}: 1}}"
+        );
+        read(&text).all.findings.len()
+    };
+    assert_eq!((live("evictionResponders"), live("tolerateions")), (0, 1));
+}
+
+#[test]
+fn a_fault_in_a_scenario_costs_only_its_row() {
+    check(
+        Severity::Error,
+        0,
+        &[
+            ("region:", "regoin:", "unknown-field", "Did you mean region?"),
+            ("VM_MEMORY", "VM_MEMROY", "unknown-field", "Did you mean VM_MEMORY_OVERHEAD_PERCENT?"),
+            ("price: 0.0835", "price: cheap", "invalid-value", "or unpublished"),
+            ("version: v0.36.1", "version: latest", "invalid-value", "the rest of the Scenario applies"),
+        ],
+    );
+    let scenario = planted("{instanceType: \"g5.*\"", "{instancetype: \"g5.*\"").all.scenario;
+    assert_eq!(scenario.offerings.len(), 2);
+    assert!(scenario.region.is_some());
+}
+
+#[test]
+fn secrets_stay_out_of_messages_and_the_model() {
+    let secret =
+        "---\napiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData: {hunter2: a, hunter2: b}";
+    for read in [
+        read(&format!("{CLUSTER}{secret}")),
+        planted("value: hunter2}]", "value: hunter2, value: hunter2}]"),
+        planted("value: hunter2}]", "value: hunter2"),
+        planted("  kubelet:\n", "  kubelet: hunter2\n  other:\n"),
+    ] {
+        assert!(!read.all.findings.is_empty());
+        assert!(!format!("{:?}", read.all).contains("hunter2"), "{:#?}", read.all.findings);
+    }
+}
