@@ -1,16 +1,46 @@
-//! Text and a catalog in, a report out.
+//! Predicts the EC2 nodes that Karpenter would launch for a set of manifests, and says why.
+//!
+//! Text and a catalog go in and a report comes out. There is no I/O, clock, thread or randomness,
+//! so the same input gives the same report everywhere.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use dryfit_engine::{Catalog, Input, Options, Simulation, Source};
+//!
+//! let pod = "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: main}]}}";
+//! let (input, options) = (Input::read(&[Source::new("pod.yaml", pod)]), Options::default());
+//! let snapshot = std::fs::read_to_string(format!("../catalog-snapshots/{}.txt", input.region(&options)))?;
+//! let plan = Simulation::run(input, Arc::new(Catalog::parse(&snapshot)?), &options)?.plan();
+//! assert_eq!((plan.summary.scheduled, plan.summary.new_nodes), (1, 1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![cfg_attr(not(test), no_std)]
 
 extern crate alloc;
 
-pub mod base;
+mod base;
+mod bind;
 pub mod catalog;
-pub mod manifest;
+mod cluster;
+mod explain;
+mod input;
+mod load;
+mod manifest;
 mod options;
+mod present;
 pub mod report;
+mod scheduling;
+mod settings;
+mod simulate;
+mod simulation;
+mod solve;
+mod supply;
 mod yaml;
 
 pub use base::origin::Source;
 pub use catalog::Catalog;
+pub use input::Input;
 pub use options::{Options, Query, Replicas};
+pub use simulation::{Error, Simulation};

@@ -4,7 +4,9 @@ pub mod finding;
 pub mod names;
 pub mod origin;
 pub mod quantity;
+pub mod spelling;
 pub mod symbol;
+pub mod text;
 pub mod version;
 
 // A fixed hasher keeps the engine free of randomness. Iteration order still differs between

@@ -16,7 +16,9 @@ names! {
 
     // The well-known labels run from here to PLACEMENT_PARTITION.
     NODE_POOL = "karpenter.sh/nodepool",
+    // Only releases that serve Provisioners know these two.
     PROVISIONER_NAME = "karpenter.sh/provisioner-name",
+    INSTANCE_PODS = "karpenter.k8s.aws/instance-pods",
     INSTANCE_TYPE = "node.kubernetes.io/instance-type",
     ARCH = "kubernetes.io/arch",
     OS = "kubernetes.io/os",
@@ -53,8 +55,6 @@ names! {
     PLACEMENT_GROUP = "karpenter.k8s.aws/placement-group-id",
     PLACEMENT_PARTITION = "karpenter.k8s.aws/placement-group-partition",
 
-    // Known to Provisioners alone.
-    INSTANCE_PODS = "karpenter.k8s.aws/instance-pods",
     NODE_CLASS = "karpenter.k8s.aws/ec2nodeclass",
     HOSTNAME = "kubernetes.io/hostname",
     REGISTERED = "karpenter.sh/registered",

@@ -47,6 +47,11 @@ pub struct Origin(u32);
 impl Origin {
     pub const NONE: Self = Self(0);
 
+    /// Whether the two are one place, which `==` does not tell.
+    pub fn same(self, other: Self) -> bool {
+        self.0 == other.0
+    }
+
     pub fn or(self, other: Self) -> Self {
         if self.0 == 0 { other } else { self }
     }
@@ -73,6 +78,7 @@ impl Origins {
         Origin(self.0.len() as u32)
     }
 
+    #[cfg(test)]
     pub fn iter(&self) -> core::slice::Iter<'_, Place> {
         self.0.iter()
     }

@@ -20,6 +20,14 @@ impl Region {
         REGIONS.iter().find(|region| region.code == code)
     }
 
+    /// The message for a region that has no snapshot.
+    pub fn unknown(code: &str) -> alloc::string::String {
+        match crate::base::spelling::nearest(code, REGIONS.iter().map(|region| region.code)) {
+            Some(nearest) => alloc::format!("There is no region \"{code}\". Did you mean {nearest}?"),
+            None => alloc::format!("There is no region \"{code}\". Regions have names such as eu-west-1."),
+        }
+    }
+
     /// The region of a zone name (`us-west-2a`, `us-west-2-lax-1a`) or id (`usw2-az1`).
     /// The zone itself need not exist.
     pub fn of_zone(zone: &str) -> Option<&'static Self> {

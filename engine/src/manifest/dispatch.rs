@@ -9,8 +9,8 @@ use alloc::vec::Vec;
 use super::field::{Field, alternatives, shorten};
 use super::kinds::{self, KINDS, Kind};
 use super::object::{Object, Reader};
-use super::spelling;
 use crate::base::finding::{Finding, Severity};
+use crate::base::spelling;
 use crate::yaml::Node;
 
 #[derive(Clone, Copy, Default)]
@@ -81,13 +81,13 @@ fn read_known(reader: Reader, node: &Node, kind: &Kind, api_version: Option<&str
     }
 
     let meta = kinds::meta(root);
-    let origin = meta.origin;
+    let _origin = meta.origin;
     // Under an unknown version, there is no telling which fields are right.
     if api_version.is_none_or(|api| served.is_some() || kind.removed.contains(&api)) || object.is_scenario() {
         (kind.read)(root, meta);
     }
     if object.faults() > 0 && !object.is_scenario() {
-        reader.refuse(kind.name, &name, origin);
+        reader.refuse(kind.name, &name);
     }
 }
 

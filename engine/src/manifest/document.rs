@@ -108,5 +108,5 @@ fn report_broken(reader: Reader, unread: &str, inside_list: bool, error: &yaml::
     let message = format!("{subject} {verdict}: {} {outcome}", sentence(&format!("{}", error.problem)));
     let origin = reader.origin(NO_OBJECT, "", error.extent);
     reader.report(Finding::error(code, message).at(origin));
-    reader.refuse(kind, &name, origin);
+    reader.refuse(kind, &name);
 }

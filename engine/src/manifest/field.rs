@@ -9,10 +9,10 @@ use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
 use super::object::{Object, Path, Step, sentence};
-use super::spelling;
 use crate::base::finding::{Finding, Severity};
 use crate::base::origin::{At, Origin};
 use crate::base::quantity::Quantity;
+use crate::base::spelling;
 use crate::base::symbol::Sym;
 use crate::yaml::{Extent, Node, Scalar, Value};
 

@@ -3,8 +3,8 @@
 use alloc::format;
 
 use super::field::{Field, alternatives};
-use super::spelling;
 use crate::base::finding::Severity;
+use crate::base::spelling;
 
 pub type Keys = &'static [&'static str];
 

@@ -11,7 +11,6 @@ mod keys;
 mod kinds;
 pub mod model;
 mod object;
-pub mod spelling;
 #[cfg(test)]
 mod tests;
 

@@ -57,8 +57,8 @@ impl<'a> Reader<'a> {
         self.manifests().findings.push(finding);
     }
 
-    pub fn refuse(self, kind: &str, name: &str, origin: Origin) {
-        let refused = Refused { kind: self.intern(kind), name: self.intern(name), origin };
+    pub fn refuse(self, kind: &str, name: &str) {
+        let refused = Refused { kind: self.intern(kind), name: self.intern(name) };
         self.manifests().refused.push(refused);
     }
 }

@@ -27,9 +27,6 @@ pub struct Plan {
     /// Only when a trace was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub passes: Option<Vec<Pass>>,
-    /// With a trace, the bindings made on existing nodes before Karpenter's first pass.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub initial_bindings: Option<Vec<Binding>>,
 }
 
 impl Plan {
@@ -100,6 +97,9 @@ pub struct Node {
     /// Only in a trace.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub labels: Option<BTreeMap<String, String>>,
+    /// The most volumes by CSI driver; only in a trace.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attach_limits: Option<BTreeMap<String, u32>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -144,10 +144,14 @@ pub struct Domain {
     pub cause: Option<String>,
 }
 
-/// One round: a Karpenter pass, its launches and the bindings that follow.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// One round, with its fields in the order of events.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Pass {
+    /// Old pods that a rollout deletes, as `namespace/name`.
+    pub deleted_pods: Vec<String>,
+    /// What kube-scheduler binds before Karpenter looks.
+    pub early_bindings: Vec<Binding>,
     pub claims: Vec<Claim>,
     /// Pods that Karpenter expects to fit on a node that it already has.
     pub nominated: Vec<Binding>,
@@ -155,6 +159,10 @@ pub struct Pass {
     pub failed: Vec<String>,
     /// Pods put off to the next pass, since the capacity reservations they could use are held.
     pub deferred: Vec<String>,
+    /// Nodes that were starting, and are now ready.
+    pub initialized_nodes: Vec<String>,
+    /// Nodes that were being deleted, and are now gone.
+    pub deleted_nodes: Vec<String>,
     /// In order, DaemonSet pods included.
     pub bindings: Vec<Binding>,
 }

@@ -7,11 +7,11 @@ use alloc::vec::Vec;
 use super::common::{amount, amounts};
 use super::pod::POD_SPEC;
 use crate::base::finding::Severity;
+use crate::base::spelling;
 use crate::base::{Map, names};
 use crate::manifest::field::Field;
 use crate::manifest::keys::{Keys, keys};
 use crate::manifest::model::{Amount, Container, ContainerRole, HostPort};
-use crate::manifest::spelling;
 
 pub const CONTAINER: Keys = keys!(
     name image resources ports env envFrom command args workingDir imagePullPolicy volumeMounts volumeDevices

@@ -1,7 +1,6 @@
 //! Nodes and NodeClaims.
 
-use super::common::{self, amounts, api_version, condition, taints};
-use super::expression::{Dialect, expressions};
+use super::common::{self, amounts, condition, taints};
 use crate::manifest::field::Field;
 use crate::manifest::keys::{Keys, keys};
 use crate::manifest::model::{Meta, Node, NodeClaim};
@@ -31,7 +30,6 @@ pub fn node_claim(root: Field, meta: Meta) {
     let (spec, status) = (common::spec(root, CLAIM).with_keys(CLAIM), root.get("status"));
     let claim = NodeClaim {
         meta,
-        requirements: expressions(spec.get("requirements"), Dialect::Karpenter(api_version(root).value)),
         taints: taints(spec.get("taints")),
         startup_taints: taints(spec.get("startupTaints")),
         provider_id: status.get("providerID").sym(),

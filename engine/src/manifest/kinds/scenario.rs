@@ -74,7 +74,6 @@ fn offering(row: Field) -> Option<OfferingRow> {
         capacity_type: row.get("capacityType").choice(&CapacityType::ALL.map(|kind| (kind.as_str(), kind))),
         available: available.bool().map(|flag| available.at(flag)),
         price: price(row.get("price")),
-        origin: row.origin(),
     })
 }
 
@@ -106,7 +105,6 @@ fn placement_group(row: Field) -> Option<PlacementGroup> {
         name: row.get("name").sym(),
         partitions: partitions.within(1, 7).unwrap_or(0),
         strategy: row.intern(strategy?),
-        origin: row.origin(),
     })
 }
 

@@ -62,7 +62,6 @@ pub fn volume(root: Field, meta: Meta) {
         meta,
         driver: if in_tree { names::EBS_DRIVER } else { spec.get("csi").get("driver").sym() },
         local: spec.get("local").is_present() || spec.get("hostPath").is_present(),
-        storage_class: spec.get("storageClassName").sym(),
         node_affinity: node_terms(spec.get("nodeAffinity").with_keys(keys!(required)).get("required")),
     };
     root.object.keep(|all| &mut all.volumes, volume.meta.handle(), volume);

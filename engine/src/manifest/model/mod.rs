@@ -65,7 +65,6 @@ pub struct Manifests {
 pub struct Refused {
     pub kind: Sym,
     pub name: Sym,
-    pub origin: Origin,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Amount, Expression, Meta, Taint};
+use super::{Amount, Meta, Taint};
 use crate::base::origin::Origin;
 use crate::base::symbol::Sym;
 
@@ -22,7 +22,6 @@ pub struct Node {
 #[derive(Clone, Debug, Default)]
 pub struct NodeClaim {
     pub meta: Meta,
-    pub requirements: Vec<Expression>,
     pub taints: Vec<Taint>,
     pub startup_taints: Vec<Taint>,
     /// Empty until it is launched.

@@ -32,7 +32,6 @@ pub struct OfferingRow {
     pub available: Option<At<bool>>,
     /// `Some(None)` is `price: unpublished`.
     pub price: Option<At<Option<Price>>>,
-    pub origin: Origin,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -42,7 +41,6 @@ pub struct PlacementGroup {
     /// `cluster`, `partition` or `spread`.
     pub strategy: Sym,
     pub partitions: u32,
-    pub origin: Origin,
 }
 
 /// One of the controller's environment variables.

@@ -36,7 +36,6 @@ pub struct Volume {
     pub driver: Sym,
     /// A `local` or `hostPath` source.
     pub local: bool,
-    pub storage_class: Sym,
     /// Alternatives.
     pub node_affinity: Vec<NodeTerm>,
 }

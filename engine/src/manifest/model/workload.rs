@@ -15,7 +15,6 @@ pub enum WorkloadKind {
     Job,
     CronJob,
     DaemonSet,
-    Pod,
 }
 
 impl WorkloadKind {
@@ -28,7 +27,6 @@ impl WorkloadKind {
             Self::Job => "Job",
             Self::CronJob => "CronJob",
             Self::DaemonSet => "DaemonSet",
-            Self::Pod => "Pod",
         }
     }
 }

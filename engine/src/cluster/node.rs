@@ -1,0 +1,81 @@
+//! A node, given or planned, and what its pods use of it.
+
+use alloc::vec::Vec;
+
+use super::{Attachment, PodId};
+use crate::base::origin::Origin;
+use crate::base::symbol::Sym;
+use crate::catalog::{Price, PriceSource};
+use crate::manifest::model::{HostPort, Labels, Taint};
+use crate::scheduling::requirements::Requirements;
+use crate::scheduling::resources::Resources;
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    pub name: Sym,
+    pub labels: Labels,
+    /// The labels as Karpenter reads them.
+    pub requirements: Requirements,
+    pub taints: Vec<Taint>,
+    /// Taints that clear when it is initialized. Karpenter looks past them; kube-scheduler cannot.
+    pub startup_taints: Vec<Taint>,
+    pub capacity: Resources,
+    pub allocatable: Resources,
+    /// The most volumes, by CSI driver.
+    pub attach_limits: Vec<(Sym, u32)>,
+    /// Its position among the cluster's pools.
+    pub pool: Option<usize>,
+    pub phase: Phase,
+    /// Set on a node that the plan launched.
+    pub launch: Option<Launch>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Phase {
+    /// A NodeClaim with no Node yet, which only Karpenter knows of.
+    InFlight,
+    Starting,
+    #[default]
+    Initialized,
+    Deleting,
+}
+
+#[derive(Clone, Debug)]
+pub struct Launch {
+    pub price: Price,
+    pub price_source: PriceSource,
+    pub reservation: Option<Sym>,
+    /// How many types EC2 Fleet could pick from.
+    pub candidates: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Usage {
+    pub pods: Vec<PodId>,
+    pub requested: Resources,
+    pub daemon_requested: Resources,
+    pub ports: Vec<HostPort>,
+    /// Only kube-scheduler reads these.
+    pub sidecar_ports: Vec<HostPort>,
+    pub volumes: Vec<Attachment>,
+}
+
+impl Node {
+    /// Every taint on the Node object.
+    pub fn all_taints(&self) -> impl Iterator<Item = &Taint> {
+        self.taints.iter().chain(&self.startup_taints)
+    }
+
+    /// Whether `wanted` and the `attached` volumes together stay within each driver's limit.
+    pub fn can_attach(&self, attached: &[&[Attachment]], wanted: &[Attachment]) -> bool {
+        wanted.is_empty()
+            || self.attach_limits.iter().all(|&(driver, limit)| {
+                let volumes = attached.iter().copied().flatten().chain(wanted);
+                let mut claims: Vec<Sym> = volumes.filter(|v| v.driver == driver).map(|v| v.claim).collect();
+                claims.sort_unstable();
+                claims.dedup();
+                claims.len() <= limit as usize || wanted.iter().all(|volume| volume.driver != driver)
+            })
+    }
+}

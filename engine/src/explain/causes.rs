@@ -1,0 +1,279 @@
+//! Why a funnel ends with no type, in a sentence, with the lines that matter.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::funnel::{Demand, Party, Test};
+use super::reasons::{Reasons, code};
+use super::wording;
+use crate::base::origin::Origin;
+use crate::base::quantity::Quantity;
+use crate::base::symbol::Sym;
+use crate::base::{names, spelling, text};
+use crate::cluster::class::{Ignored, VolumeFaultKind};
+use crate::manifest::model::Operator;
+use crate::supply::TypeSet;
+
+pub struct Cause {
+    pub code: &'static str,
+    /// Starts in lower case, and has no full stop at its end.
+    pub text: String,
+    pub origins: Vec<Origin>,
+}
+
+impl Reasons<'_> {
+    /// `None` if some type survives.
+    pub(super) fn cause(&self) -> Option<Cause> {
+        let (position, reached) = self.funnel.fatal()?;
+        let (step, symbols) = (&self.funnel.steps[position], self.symbols);
+        let mut origins = alloc::vec![step.origin];
+        let (those, each): (String, Vec<usize>) = (self.those(&reached), reached.ones().collect());
+        let text = match &step.test {
+            Test::Label(demand) => self.no_label(demand, &reached, &mut origins),
+            Test::Unsuited(unsuited) => {
+                format!("node class {} needs {}, which {those} lacks", self.class_name(), unsuited.needs)
+            }
+            Test::Sold => format!("{those} is not sold in {}", self.cluster.supply.catalog.region),
+            Test::Offering(demand) => self.not_offered(position, demand, &reached, &mut origins),
+            Test::Subnet => self.no_subnet(position, &reached),
+            Test::Available => {
+                origins[0] = self.reason(position, *each.first()?).1;
+                format!("{those} is unavailable {}", self.places(position, &each))
+            }
+            Test::Priced => {
+                origins[0] = self.reason(position, *each.first()?).1;
+                format!(
+                    "AWS sells {those} {} but publishes no price for it, and Karpenter treats an offering without a price as \
+                     unavailable. Allow another capacity type, zone or family, or set a price with a NodeOverlay. A corrected plan \
+                     uses an estimate",
+                    self.places(position, &each)
+                )
+            }
+            Test::Overdrawn => {
+                let index = reached
+                    .ones()
+                    .max_by_key(|&index| self.pool.room.left(index).get(self.overdrawn(index)))?;
+                origins = self.sum_origins(index, self.overdrawn(index));
+                format!(
+                    "no pod fits any type, since even {} {}",
+                    self.cluster.supply.name(index),
+                    self.reason(position, index).0
+                )
+            }
+            Test::Resource(resource, wanted) => self.too_large(*resource, *wanted, &reached, &mut origins)?,
+            Test::HostPort => self.port(*each.first()?),
+            Test::Limit(remaining, _)
+                if remaining.resource != names::NODES && remaining.quantity > Quantity::ZERO =>
+            {
+                let capacity = |index: usize| self.all.sizes[index].capacity.get(remaining.resource);
+                let smallest = reached.ones().min_by_key(|&index| capacity(index))?;
+                let [has] = wording::amounts(remaining.resource, [capacity(smallest)], symbols);
+                format!(
+                    "{}, and the smallest type that would do, {}, has {has}",
+                    self.whole(position)?,
+                    self.cluster.supply.name(smallest)
+                )
+            }
+            Test::Image => format!("no AMI of node class {} suits {those}", self.class_name()),
+            test => {
+                origins.extend(other_lines(test));
+                self.whole(position)? + &self.hint(test)
+            }
+        };
+        origins.extend(self.accomplices(position).into_iter().map(|at| self.funnel.steps[at].origin));
+        Some(Cause { code: code(&step.test), text, origins })
+    }
+
+    /// The earlier steps without which some type would pass this one: a set from which none can go.
+    fn accomplices(&self, fatal: usize) -> Vec<usize> {
+        let steps = &self.funnel.steps;
+        let mut needed: Vec<usize> = (0..fatal).collect();
+        for candidate in (0..fatal).rev() {
+            let mut rejected = steps[fatal].rejected.clone();
+            needed
+                .iter()
+                .filter(|&&at| at != candidate)
+                .for_each(|&at| rejected.union_with(&steps[at].rejected));
+            if rejected.is_full() {
+                needed.retain(|&at| at != candidate);
+            }
+        }
+        // An offering step judges only the offers that earlier ones left.
+        if matches!(steps[fatal].test, Test::Offering(_) | Test::Subnet | Test::Available | Test::Priced) {
+            let offering =
+                (0..fatal).filter(|&at| matches!(steps[at].test, Test::Offering(_)) && !needed.contains(&at));
+            needed.extend(offering.collect::<Vec<_>>());
+        }
+        needed
+    }
+
+    /// A singular subject for a set of types: `m5.large`, `every suitable g5 type`.
+    fn those(&self, types: &TypeSet) -> String {
+        let families = self.symbols.sorted(self.all.values_among(names::INSTANCE_FAMILY, types));
+        match (types.count_ones(..), families.len()) {
+            (1, _) => self.cluster.supply.name(types.minimum().unwrap_or(0)).into(),
+            (_, ..=4) => format!("every suitable {} type", text::and(families)),
+            (count, _) => format!("each of the {count} suitable types"),
+        }
+    }
+
+    fn no_label(&self, demand: &Demand, reached: &TypeSet, origins: &mut Vec<Origin>) -> String {
+        let (symbols, key, class) = (self.symbols, demand.key(), &self.all.resolved.class);
+        let wanted = wording::demand(demand, symbols);
+        let values = |key, types: &TypeSet| symbols.sorted(self.all.values_among(key, types));
+        let everywhere = values(key, &self.cluster.supply.all());
+        if key == names::OS || key == names::WINDOWS_BUILD {
+            origins.insert(0, class.ami_family.origin);
+            let (family, os) =
+                (class.ami_family.value.as_str(), text::or(values(names::OS, &self.cluster.supply.all())));
+            return format!(
+                "{wanted}, but node class {} has AMI family {family}, under which Karpenter takes every node to be {os}",
+                self.class_name()
+            );
+        }
+        let listed = &demand.expression.values;
+        let unheard_of = demand.expression.operator == Operator::In
+            && listed.iter().all(|it| !everywhere.contains(&&symbols[it.value]));
+        if let Some(first) = listed.first().filter(|_| unheard_of) {
+            origins.insert(0, first.origin);
+            let hint = match spelling::nearest(&symbols[first.value], everywhere.iter().copied()) {
+                _ if everywhere.len() <= 6 => format!(" (there are {})", text::and(&everywhere)),
+                Some(nearest) => format!(" (the nearest is {nearest})"),
+                None => String::new(),
+            };
+            return format!(
+                "{wanted}, but no type in {} has such a value{hint}",
+                self.cluster.supply.catalog.region
+            );
+        }
+        let has = match values(key, reached).as_slice() {
+            [] => "no such label".into(),
+            values => text::or(values),
+        };
+        match demand.by {
+            Party::Question => format!("{} has {has}", self.those(reached)),
+            _ => format!("{wanted}, but {} has {has}", self.those(reached)),
+        }
+    }
+
+    fn not_offered(
+        &self,
+        position: usize,
+        demand: &Demand,
+        reached: &TypeSet,
+        origins: &mut Vec<Origin>,
+    ) -> String {
+        let said = |it: &Demand| wording::demand(it, self.symbols);
+        let earlier = self.funnel.steps[..position].iter().filter_map(|step| match &step.test {
+            Test::Offering(other) if other.key() == demand.key() => Some(other),
+            _ => None,
+        });
+        let earlier: Vec<&Demand> = earlier.collect();
+        if !earlier.is_empty() && self.funnel.requirements.get(demand.key()).is_some_and(|it| it.is_absent())
+        {
+            origins.extend(earlier.iter().map(|it| it.expression.origin));
+            return format!("{}, but {}", said(demand), text::and(earlier.into_iter().map(said)));
+        }
+        let letters = if demand.key() == names::ZONE { self.letters() } else { String::new() };
+        let sold = format!(
+            "{} {}{letters}",
+            self.those(reached),
+            self.sold(position, &reached.ones().collect::<Vec<_>>(), demand.key())
+        );
+        if demand.by == Party::Question { sold } else { format!("{}, but {sold}", said(demand)) }
+    }
+
+    /// Either the zones that are wanted have no subnet, or the types are not sold where the subnets are.
+    fn no_subnet(&self, position: usize, reached: &TypeSet) -> String {
+        let slots = self.all.offerings.slots.iter();
+        if slots
+            .filter(|slot| slot.has_subnet)
+            .all(|slot| !slot.agrees(&self.funnel.requirements, self.symbols))
+        {
+            return self.subnets();
+        }
+        let sold = self.sold(position, &reached.ones().collect::<Vec<_>>(), names::ZONE);
+        format!("{} {sold}, but {}{}", self.those(reached), self.subnets(), self.letters())
+    }
+
+    /// A caveat, unless the input says which zone each letter stands for.
+    fn letters(&self) -> String {
+        let wanted = self.funnel.requirements.get(names::ZONE);
+        let has_subnet = |zone: Sym| self.all.resolved.subnets.iter().any(|subnet| subnet.zone.value == zone);
+        let mut zones = self.cluster.supply.zones.iter().filter(|zone| {
+            !zone.local
+                && !zone.confirmed
+                && has_subnet(zone.name)
+                && wanted.is_none_or(|it| it.allows(zone.name, self.symbols))
+        });
+        zones.next().map_or(String::new(), |zone| {
+            let (name, id) = (&self.symbols[zone.name], &self.symbols[zone.id]);
+            format!(". Zone letters differ between accounts; {name} is taken to be {id}")
+        })
+    }
+
+    fn too_large(
+        &self,
+        resource: Sym,
+        wanted: Quantity,
+        reached: &TypeSet,
+        origins: &mut Vec<Origin>,
+    ) -> Option<String> {
+        let left = |index: usize| self.pool.room.left(index).get(resource);
+        let largest = reached.ones().rev().max_by_key(|&index| left(index))?;
+        let [needs, has] = wording::amounts(resource, [wanted, left(largest)], self.symbols);
+        let (what, name) = (wording::resource(resource, self.symbols), self.cluster.supply.name(largest));
+        if self.all.sizes[largest].capacity.get(resource) == Quantity::ZERO {
+            let anywhere = self.all.sizes.iter().any(|size| size.capacity.get(resource) > Quantity::ZERO);
+            let region = &self.cluster.supply.catalog.region;
+            return Some(match anywhere {
+                true => format!("the pod needs {needs} {what}, and {} has none", self.those(reached)),
+                false => format!(
+                    "the pod needs {needs} {what}, which no type in the catalog of {region} has unless a NodeOverlay adds it"
+                ),
+            });
+        }
+        origins.extend(self.sum_origins(largest, resource));
+        let subject = if reached.count_ones(..) == 1 {
+            format!("{name}, the only suitable type,")
+        } else {
+            format!("the roomiest suitable type, {name},")
+        };
+        Some(format!(
+            "the pod needs {needs} {what}, and {subject} has {has} for pods: {}",
+            self.sum(largest, resource)
+        ))
+    }
+
+    fn hint(&self, test: &Test) -> String {
+        let requests = self.funnel.class.map(|class| &self.cluster.class(class).requests);
+        match test {
+            Test::UndefinedKey(_) | Test::Conflict(_) if self.pool.assumed => ". dryfit cannot tell without your pools".into(),
+            Test::UndefinedKey(demand) => {
+                let known = self.pool.written.iter().map(|(key, _)| key).chain(names::well_known());
+                let nearest = spelling::nearest(&self.symbols[demand.key()], known.map(|key| &self.symbols[key]));
+                nearest.map(|key| format!(" (the nearest is {key})")).unwrap_or_default()
+            }
+            Test::Taint(taint) if requests.is_some_and(|requests| requests.get(taint.key) > Quantity::ZERO) => {
+                ". An API server that runs the ExtendedResourceToleration plugin, as EKS does, adds a NoSchedule toleration for this key by itself".into()
+            }
+            _ => String::new(),
+        }
+    }
+}
+
+fn other_lines(test: &Test) -> Vec<Origin> {
+    match test {
+        Test::Conflict(demands) => demands.iter().map(|demand| demand.expression.origin).collect(),
+        Test::Ignored(Ignored::Volume(fault)) => match fault.kind {
+            VolumeFaultKind::MissingVolume(at)
+            | VolumeFaultKind::DeletingVolume(at)
+            | VolumeFaultKind::BindingIncomplete(at)
+            | VolumeFaultKind::MissingClass(at)
+            | VolumeFaultKind::Immediate(at) => alloc::vec![at.origin],
+            _ => Vec::new(),
+        },
+        _ => Vec::new(),
+    }
+}

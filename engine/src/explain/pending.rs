@@ -1,0 +1,350 @@
+//! A finding for each workload with pods that stay Pending, and for each pool that is of no use.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::cmp::Reverse;
+
+use super::Explainer;
+use super::causes::Cause;
+use super::funnel::{Funnel, Question, Standing, Test};
+use super::reasons::Reasons;
+use super::wording;
+use crate::base::finding::Finding;
+use crate::base::origin::Origin;
+use crate::base::{Set, names, text};
+use crate::bind::{Binder, Filter};
+use crate::cluster::{ClassId, NodeId, PodId, WorkloadId};
+use crate::simulate::{Ending, Fate};
+use crate::solve::claim::Refusal;
+use crate::solve::group::Kind;
+use crate::solve::written::{Fault, Shape};
+
+/// A cause takes a funnel for each pool. Past this many funnels, findings only give counts.
+const MOST_FUNNELS: usize = 4000;
+const MOST_CAUSES_PER_WORKLOAD: usize = 3;
+const MOST_OTHER_POOLS: usize = 5;
+
+impl Explainer<'_> {
+    /// Adds to `covered` the pools whose trouble a finding tells.
+    pub(super) fn pending_findings(&self, covered: &mut Set<usize>) -> Vec<Finding> {
+        let (mut findings, mut funnels) = (Vec::new(), 0);
+        for (position, workload) in self.workloads.iter().enumerate() {
+            let id = WorkloadId::new(position);
+            let (pending, held) = (self.pending(id), self.held(id));
+            let mut groups: Vec<(Cause, usize)> = Vec::new();
+            for alike in pending.chunk_by(|&a, &b| self.cluster.pod(a).class == self.cluster.pod(b).class) {
+                funnels += self.cluster.pools.len();
+                let cause = match groups.len() < MOST_CAUSES_PER_WORKLOAD && funnels <= MOST_FUNNELS {
+                    true => self.why_pending(alike[0], covered),
+                    false => plain(
+                        "unexplained",
+                        "there are too many causes to work out each; ask to explain this workload".into(),
+                    ),
+                };
+                match groups.iter_mut().find(|(known, _)| known.text == cause.text) {
+                    Some((_, count)) => *count += alike.len(),
+                    None => groups.push((cause, alike.len())),
+                }
+            }
+            let subject = format!("{} {}", workload.kind, workload.id);
+            if groups.is_empty() && held > 0 {
+                let why = self.cut_short().map_or("its controller cannot go on".into(), |cause| cause.text);
+                let message = format!(
+                    "{} of {subject} {} not created: {why}.",
+                    text::count(held, "pod"),
+                    if held == 1 { "is" } else { "are" }
+                );
+                findings.push(
+                    Finding::error("pods-not-created", message).about(&workload.id).at(workload.origin),
+                );
+            }
+            for (turn, (cause, count)) in groups.into_iter().enumerate() {
+                let stay = if count == 1 { "stays" } else { "stay" };
+                let who = if workload.kind == "Pod" {
+                    subject.clone()
+                } else {
+                    format!("{} of {subject}", text::count(count, "pod"))
+                };
+                let behind =
+                    if turn == 0 && held > 0 { format!(", holding back {held} more") } else { String::new() };
+                let message = format!("{who} {stay} Pending{behind}: {}.", cause.text);
+                let origin = cause.origins.iter().copied().fold(Origin::NONE, Origin::or).or(workload.origin);
+                findings.push(
+                    Finding::error(cause.code, message).about(&workload.id).at(origin).at_all(cause.origins),
+                );
+            }
+        }
+        findings
+    }
+
+    /// For a workload at 0 replicas, once its first pod has been tried.
+    pub fn trial_finding(&self, id: WorkloadId, pod: PodId) -> Finding {
+        let (workload, symbols) = (&self.workloads[id.index()], &self.cluster.symbols);
+        let subject = format!("{} {} has 0 replicas", workload.kind, workload.id);
+        let finding = match self.cluster.pod(pod).node.map(|node| self.cluster.node(node)) {
+            Some(node) => {
+                let instance_type =
+                    node.labels.get(names::INSTANCE_TYPE).map_or("node", |name| &symbols[name]);
+                let place = if self.outcome.launching_passes > 0 {
+                    format!("a new {instance_type}")
+                } else {
+                    format!("node {}", &symbols[node.name])
+                };
+                Finding::note("zero-replicas", format!("{subject}. Its first pod would run on {place}."))
+            }
+            None => {
+                let cause = self.why_pending(pod, &mut Set::default());
+                Finding::warning(
+                    "zero-replicas",
+                    format!("{subject}. Its first pod would stay Pending: {}.", cause.text),
+                )
+                .at_all(cause.origins)
+            }
+        };
+        finding.about(&workload.id).at(workload.origin)
+    }
+
+    fn cut_short(&self) -> Option<Cause> {
+        match self.outcome.ending {
+            Ending::PassesUsed => {
+                Some(plain("passes-used", "the plan stops at the number of passes asked for".into()))
+            }
+            Ending::OutOfEffort => Some(plain(
+                "plan-incomplete",
+                "dryfit stopped after very many passes, and later ones may place more".into(),
+            )),
+            Ending::AtRest => None,
+        }
+    }
+
+    fn why_pending(&self, id: PodId, covered: &mut Set<usize>) -> Cause {
+        let (cluster, pod) = (self.cluster, self.cluster.pod(id));
+        if let Some(origin) = pod.preempting {
+            let text = "it has a nominatedNodeName, so Karpenter leaves it to preemption, which dryfit does not model".into();
+            return Cause { code: "preemption", text, origins: alloc::vec![origin] };
+        }
+        let found = match self.outcome.fates.get(&id) {
+            Some(Fate::Stillborn(pool, shape)) => Some(self.stillborn(*pool, shape)),
+            Some(&Fate::Launched(node)) => self.disagreement(id, node, true),
+            Some(&Fate::Nominated(node)) => self.disagreement(id, node, false),
+            Some(Fate::Refused(Refusal::ReservationsHeld)) => self.cut_short().or_else(|| {
+                Some(plain(
+                    "reservations-held",
+                    "other claims hold every capacity reservation that it could use".into(),
+                ))
+            }),
+            Some(Fate::Refused(Refusal::Unfit)) | None => self.no_pool(pod.class, covered),
+        };
+        found.or_else(|| self.cut_short()).unwrap_or_else(|| match cluster.pools.is_empty() {
+            true => plain("no-pool", "no NodePool could be read, and no existing node takes it".into()),
+            false => plain("crowded-out", "a node could be launched for it alone, but in every pass other pods take the limit or the topology domain first".into()),
+        })
+    }
+
+    /// The cause in the pool that came closest, then a line for each other pool.
+    fn no_pool(&self, class: ClassId, covered: &mut Set<usize>) -> Option<Cause> {
+        let (cluster, symbols) = (self.cluster, &self.cluster.symbols);
+        let mut funnels: Vec<Funnel> =
+            (0..cluster.pools.len()).map(|pool| self.stuck_funnel(class, pool)).collect();
+        funnels.sort_by_cached_key(|funnel| Reverse(funnel.progress()));
+        if funnels.iter().any(|funnel| !funnel.survivors.is_clear()) {
+            return None;
+        }
+        let (closest, others) = funnels.split_first()?;
+        let mut cause = Reasons::new(cluster, closest).cause()?;
+        covered.insert(closest.pool);
+        match &closest.steps[closest.fatal()?.0].test {
+            Test::Ignored(_) => return Some(cause),
+            Test::Topology(standing) if !standing.undefined => {
+                self.add_blocked_domain(class, standing, &mut cause)
+            }
+            _ => {
+                cause.text =
+                    format!("in {}, {}", wording::pool(&cluster.pools[closest.pool], symbols), cause.text)
+            }
+        }
+        for funnel in others.iter().take(MOST_OTHER_POOLS) {
+            let Some(other) = Reasons::new(cluster, funnel).cause() else { continue };
+            cause.text +=
+                &format!(".\nIn {}, {}", wording::pool(&cluster.pools[funnel.pool], symbols), other.text);
+        }
+        if others.len() > MOST_OTHER_POOLS {
+            cause.text += &format!(
+                ".\n{} cannot take it either",
+                text::count(others.len() - MOST_OTHER_POOLS, "other pool")
+            );
+        }
+        Some(cause)
+    }
+
+    /// Names the domain that the rule leaves open but that nothing can be launched into.
+    fn add_blocked_domain(&self, class: ClassId, standing: &Standing, cause: &mut Cause) {
+        let symbols = &self.cluster.symbols;
+        let spreads = &self.cluster.class(class).spec.spreads;
+        let position = spreads.iter().position(|it| it.hard && it.topology_key.value == standing.key);
+        let (blocked, lead) = match position.filter(|_| standing.kind == Kind::Spread) {
+            Some(position) => {
+                let domains = self.domains(class, position);
+                let stuck = domains
+                    .iter()
+                    .filter(|domain| !domain.launchable && standing.open.contains(&domain.name));
+                let Some(domain) = stuck.min_by_key(|domain| domain.count) else { return };
+                let (why, origin) = self.why_it_counts(standing.key, domain);
+                cause.text += &format!(". {} counts because {why}", &symbols[domain.name]);
+                cause.origins.insert(1, origin);
+                (domain.name, String::from(", and nothing can be launched there"))
+            }
+            None => {
+                let Some(&first) = standing.open.first() else { return };
+                (first, format!(". Nothing can be launched in {}", &symbols[first]))
+            }
+        };
+        if let Some((why, origins)) = self.why_not_launchable(class, standing.key, blocked) {
+            cause.text += &format!("{lead}: {why}");
+            cause.origins.extend(origins);
+        }
+    }
+
+    fn stillborn(&self, position: usize, shape: &Shape) -> Cause {
+        let (cluster, symbols) = (self.cluster, &self.cluster.symbols);
+        let pool = &cluster.pools[position];
+        let (name, class) = (wording::pool(pool, symbols), &cluster.types_of(pool).resolved.class);
+        let min_values = |key, most| {
+            let origins =
+                pool.spec.requirements.iter().filter(|it| it.key.value == key).filter_map(|it| it.min_values);
+            let text = format!(
+                "the {most} cheapest types for the NodeClaim of {name} fall short of minValues on {}",
+                &symbols[key]
+            );
+            Cause { code: "min-values", text, origins: origins.map(|it| it.origin).collect() }
+        };
+        match shape.outcome.as_ref().err().copied().unwrap_or(Fault::NoOffering) {
+            Fault::OverCap { items, cap } => {
+                let labels = pool.spec.labels.iter().count();
+                let upgrade = if cap < 100 {
+                    ", or upgrade Karpenter and its CRDs (later releases allow 100)"
+                } else {
+                    ""
+                };
+                let text = format!(
+                    "the NodeClaim of {name} has {items} requirement items, and the CRD of Karpenter {} allows {cap}, so the API server \
+                     refuses it on every pass. Each of the pool's {} takes an item, as does each requirement and selector key. Use fewer \
+                     labels{upgrade}. A corrected plan keeps labels out of the requirements",
+                    cluster.settings.version.value,
+                    text::count(labels, "template label"),
+                );
+                let first =
+                    pool.spec.labels.iter().next().map_or(pool.spec.meta.origin, |label| label.origin);
+                Cause {
+                    code: "claim-over-cap",
+                    text,
+                    origins: alloc::vec![first, cluster.settings.version.origin],
+                }
+            }
+            Fault::MinValuesAtCut(key) => min_values(key, 600),
+            Fault::MinValuesAtLaunch(key) => min_values(key, 60),
+            Fault::NoImage => {
+                let text = format!(
+                    "the NodeClaim of {name} cannot launch: no AMI of node class {} suits its cheapest types",
+                    &symbols[class.meta.name]
+                );
+                let origin = class.images.first().map_or(class.ami_family.origin, |image| image.origin);
+                Cause { code: "no-image", text, origins: alloc::vec![origin] }
+            }
+            Fault::NoOffering => {
+                plain("unavailable", format!("the NodeClaim of {name} has no offering left at launch"))
+            }
+        }
+    }
+
+    /// Karpenter has a node for the pod, and kube-scheduler will not have it there.
+    fn disagreement(&self, id: PodId, node: NodeId, launched: bool) -> Option<Cause> {
+        let (cluster, symbols) = (self.cluster, &self.cluster.symbols);
+        if self.outcome.ending != Ending::AtRest {
+            return None;
+        }
+        let spec = &cluster.class_of(id).spec;
+        let (obstacle, origin) = match Binder::default().check(cluster, cluster.pod(id), node).err()? {
+            Filter::NotSchedulable => ("its readiness".into(), Origin::NONE),
+            Filter::Taint(taint) => (format!("the taint {}", wording::taint(&taint, symbols)), taint.origin),
+            Filter::NodeAffinity => {
+                let selector = spec
+                    .node_selector
+                    .iter()
+                    .find(|it| cluster.node(node).labels.get(it.key) != Some(it.value));
+                let origin =
+                    selector.map(|it| it.origin).or(spec.required_terms.first().map(|term| term.origin));
+                ("the pod's nodeSelector or node affinity".into(), origin.unwrap_or_default())
+            }
+            Filter::Resource(resource) => {
+                (format!("too little {}", wording::resource(resource, symbols)), Origin::NONE)
+            }
+            Filter::HostPort(port) => (format!("host port {port}"), Origin::NONE),
+            Filter::VolumeTopology(claim) => {
+                (format!("the location of volume {}", &symbols[claim]), Origin::NONE)
+            }
+            Filter::VolumeInUse(claim) => {
+                (format!("the ReadWriteOncePod claim {}, which is in use", &symbols[claim]), Origin::NONE)
+            }
+            Filter::AttachLimit => ("its limit on attached volumes".into(), Origin::NONE),
+            Filter::Spread(key, origin) => (format!("the topology spread on {}", &symbols[key]), origin),
+            Filter::Affinity(key, origin) => (format!("the pod affinity on {}", &symbols[key]), origin),
+            Filter::AntiAffinity(key, origin) => (format!("pod anti-affinity on {}", &symbols[key]), origin),
+        };
+        let (name, refuses) =
+            (&symbols[cluster.node(node).name], format!("kube-scheduler refuses that node over {obstacle}"));
+        let (code, text) = match launched {
+            true => (
+                "keeps-launching",
+                format!(
+                    "Karpenter launches node {name} for the pod, but {refuses}. Karpenter would go on launching such nodes"
+                ),
+            ),
+            false => (
+                "scheduler-disagrees",
+                format!(
+                    "Karpenter expects the pod to fit on node {name}, so it launches nothing and logs no error, but {refuses}"
+                ),
+            ),
+        };
+        Some(Cause { code, text, origins: alloc::vec![origin] })
+    }
+
+    pub fn pool_findings(&self, covered: &Set<usize>) -> Vec<Finding> {
+        let cluster = self.cluster;
+        let mut findings = Vec::new();
+        for (position, pool) in
+            cluster.pools.iter().enumerate().filter(|(position, _)| !covered.contains(position))
+        {
+            if pool.unready.is_empty()
+                && !pool.eligible.is_clear()
+                && !self.outcome.static_faults.contains(&position)
+            {
+                continue;
+            }
+            let (name, funnel) =
+                (wording::pool(pool, &cluster.symbols), Funnel::new(cluster, Question::about(position)));
+            let cause = Reasons::new(cluster, &funnel).cause();
+            let cause = cause.unwrap_or_else(|| {
+                plain("unavailable", "its NodeClaims are refused or fail to launch".into())
+            });
+            let finding = match pool.unready.first() {
+                Some(why) => Finding::error(
+                    cause.code,
+                    format!("Karpenter skips {name}: {}.", wording::unready(why, cluster, pool)),
+                ),
+                None => Finding::warning(
+                    "pool-launches-nothing",
+                    format!("Karpenter can launch nothing from {name}: {}.", cause.text),
+                ),
+            };
+            findings.push(finding.at_all(cause.origins));
+        }
+        findings
+    }
+}
+
+fn plain(code: &'static str, text: String) -> Cause {
+    Cause { code, text, origins: Vec::new() }
+}

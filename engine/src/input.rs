@@ -1,0 +1,51 @@
+//! Manifests that have been read, before a catalog is chosen for them.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::base::origin::Source;
+use crate::load::region::{self, DEFAULT_REGION};
+use crate::manifest::{self, model::Manifests};
+use crate::options::Options;
+use crate::present::Locator;
+use crate::report::Finding;
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub(crate) sources: Vec<Source>,
+    pub(crate) manifests: Manifests,
+}
+
+impl Input {
+    /// Never fails: what cannot be read is a finding, and the rest is kept.
+    pub fn read(sources: &[Source]) -> Self {
+        Self { sources: sources.into(), manifests: manifest::read(sources) }
+    }
+
+    /// Whether it holds no workload, pod, node, pool or node class, nor a Scenario that picks a region.
+    pub fn is_empty(&self) -> bool {
+        let it = &self.manifests;
+        let counts = [
+            it.workloads.len(),
+            it.pods.len(),
+            it.nodes.len(),
+            it.node_claims.len(),
+            it.pools.len(),
+            it.node_classes.len(),
+        ];
+        counts.iter().all(|&count| count == 0) && it.scenario.region.is_none()
+    }
+
+    /// What the reader found. Every report includes these.
+    pub fn findings(&self) -> Vec<Finding> {
+        Locator::new(&self.sources, &self.manifests.origins, &self.manifests.symbols)
+            .findings(&self.manifests.findings)
+    }
+
+    /// The region to load a catalog for: the one in `options`, else the Scenario's, else the one that
+    /// zone names point to, else us-east-1.
+    pub fn region(&self, options: &Options) -> String {
+        let inferred = || region::infer(&self.manifests).map_or(DEFAULT_REGION, |region| region.code).into();
+        options.region.clone().unwrap_or_else(inferred)
+    }
+}

@@ -1,0 +1,152 @@
+//! From a pod's claims to where its volumes are, or can be created.
+//!
+//! People paste part of a cluster. So an object that the input lacks counts as missing only if the
+//! input has others of its kind; otherwise it is taken to exist and to constrain nothing.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::base::origin::At;
+use crate::base::symbol::{Sym, Symbols};
+use crate::base::{Map, Set, names};
+use crate::cluster::class::{VolumeFault, VolumeFaultKind as Kind, VolumeTopology};
+use crate::cluster::{Attachment, Sharing};
+use crate::manifest::model::{Manifests, NodeTerm, StorageClass, Volume, VolumeClaim, VolumeClaimSpec};
+
+/// One claim that a pod mounts.
+pub struct Mount<'a> {
+    pub name: At<Sym>,
+    /// The name and the spec of the template that the claim is created from, if it does not exist.
+    pub template: Option<(Sym, &'a VolumeClaimSpec)>,
+}
+
+#[derive(Default)]
+pub struct Resolved {
+    pub topologies: Vec<VolumeTopology>,
+    pub attachments: Vec<Attachment>,
+    pub fault: Option<VolumeFault>,
+}
+
+pub struct Storage<'a> {
+    claims: Map<(Sym, Sym), &'a VolumeClaim>,
+    namespaces_with_claims: Set<Sym>,
+    volumes: Map<Sym, &'a Volume>,
+    classes: &'a [StorageClass],
+    /// What was taken to exist, as in `StorageClass gp3`.
+    pub assumed: Vec<At<String>>,
+}
+
+/// Where a volume can be, and who attaches it.
+struct Backing<'a> {
+    terms: &'a [NodeTerm],
+    driver: Sym,
+    local: bool,
+    exists: bool,
+}
+
+const UNCONSTRAINED: Backing = Backing { terms: &[], driver: names::EBS_DRIVER, local: false, exists: false };
+
+impl<'a> Storage<'a> {
+    pub fn new(manifests: &'a Manifests) -> Self {
+        let claims = || manifests.volume_claims.iter();
+        Self {
+            claims: claims().map(|claim| ((claim.meta.namespace, claim.meta.name), claim)).collect(),
+            namespaces_with_claims: claims().map(|claim| claim.meta.namespace).collect(),
+            volumes: manifests.volumes.iter().map(|volume| (volume.meta.name, volume)).collect(),
+            classes: &manifests.storage_classes,
+            assumed: Vec::new(),
+        }
+    }
+
+    pub fn resolve(&mut self, namespace: Sym, mounts: &[Mount], symbols: &mut Symbols) -> Resolved {
+        let mut resolved = Resolved::default();
+        for mount in mounts {
+            let claim = self.claims.get(&(namespace, mount.name.value)).copied();
+            let spec = claim.map(|claim| &claim.spec).or(mount.template.map(|(_, spec)| spec));
+            // Claims yet to be created go by their template's name, so that their pods share a class.
+            let name = mount.template.filter(|_| claim.is_none()).map_or(mount.name.value, |(name, _)| name);
+            let backing = match (claim, spec) {
+                (Some(claim), _) if claim.meta.deleting => Err(Kind::Deleting),
+                (Some(claim), _) if claim.lost => Err(Kind::Lost),
+                (_, Some(spec)) => {
+                    self.backing(spec, claim.is_some_and(|it| it.live && !it.bind_completed), symbols)
+                }
+                _ if self.namespaces_with_claims.contains(&namespace) => Err(Kind::Missing),
+                _ => {
+                    Ok(Backing { exists: true, ..self.assume("PersistentVolumeClaim", mount.name, symbols) })
+                }
+            };
+            let backing = match backing {
+                Ok(backing) => backing,
+                Err(kind) => {
+                    resolved
+                        .fault
+                        .get_or_insert(VolumeFault { claim: At::new(name, mount.name.origin), kind });
+                    continue;
+                }
+            };
+            if !backing.terms.is_empty() {
+                resolved.topologies.push(VolumeTopology {
+                    claim: name,
+                    terms: backing.terms.into(),
+                    local: backing.local,
+                });
+            }
+            let sharing = match spec {
+                Some(spec) if spec.single_pod => Sharing::Exclusive,
+                _ if !backing.exists && mount.template.is_none() && backing.driver == names::EBS_DRIVER => {
+                    Sharing::SameZone
+                }
+                _ => Sharing::Free,
+            };
+            let claim = symbols.intern(&format!("{}/{}", &symbols[namespace], &symbols[mount.name.value]));
+            resolved.attachments.push(Attachment { claim, driver: backing.driver, sharing });
+        }
+        resolved
+    }
+
+    /// `stuck`: the claim comes from a cluster in which its binding has not completed.
+    fn backing(
+        &mut self,
+        spec: &VolumeClaimSpec,
+        stuck: bool,
+        symbols: &Symbols,
+    ) -> Result<Backing<'a>, Kind> {
+        if let Some(name) = spec.volume_name {
+            return match self.volumes.get(&name.value) {
+                None if !self.volumes.is_empty() => Err(Kind::MissingVolume(name)),
+                Some(volume) if volume.meta.deleting => Err(Kind::DeletingVolume(name)),
+                _ if stuck => Err(Kind::BindingIncomplete(name)),
+                Some(it) => {
+                    Ok(Backing { terms: &it.node_affinity, driver: it.driver, local: it.local, exists: true })
+                }
+                None => Ok(Backing { exists: true, ..self.assume("PersistentVolume", name, symbols) }),
+            };
+        }
+        let class = match spec.storage_class {
+            Some(name) if name.value == names::EMPTY => return Err(Kind::NoClass),
+            Some(name) if self.classes.is_empty() => return Ok(self.assume("StorageClass", name, symbols)),
+            Some(name) => {
+                self.classes.iter().find(|it| it.meta.name == name.value).ok_or(Kind::MissingClass(name))?
+            }
+            None if self.classes.is_empty() => {
+                return Ok(self.assume("StorageClass", At::new(names::DEFAULT, spec.origin), symbols));
+            }
+            None => self.classes.iter().rfind(|class| class.is_default).ok_or(Kind::NoClass)?,
+        };
+        if !class.waits_for_consumer.value {
+            return Err(Kind::Immediate(At::new(
+                class.meta.name,
+                class.waits_for_consumer.origin.or(class.meta.origin),
+            )));
+        }
+        Ok(Backing { terms: &class.allowed_topologies, driver: class.provisioner.value, ..UNCONSTRAINED })
+    }
+
+    fn assume(&mut self, kind: &str, name: At<Sym>, symbols: &Symbols) -> Backing<'a> {
+        self.assumed.push(At::new(format!("{kind} {}", &symbols[name.value]), name.origin));
+        // What is not known to be EBS may well be shared between zones.
+        Backing { driver: names::EMPTY, ..UNCONSTRAINED }
+    }
+}

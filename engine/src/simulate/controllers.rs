@@ -1,0 +1,142 @@
+//! What the cluster's other controllers do between Karpenter's passes.
+
+use alloc::vec::Vec;
+
+use crate::base::origin::Origin;
+use crate::base::symbol::Sym;
+use crate::base::{Map, Set, names};
+use crate::bind::Binder;
+use crate::cluster::class::{Traits, VolumeTopology};
+use crate::cluster::node::Phase;
+use crate::cluster::{ClassId, Cluster, NodeId, Pod, PodId, Sharing};
+use crate::load::Release;
+use crate::manifest::model::{Expression, Label, NodeTerm};
+use crate::scheduling::requirements::Requirements;
+use crate::solve::claim::Claim;
+
+/// Kubernetes supports no more in a whole cluster.
+const MOST_STATIC_NODES: usize = 5000;
+
+/// Binds a pod of each DaemonSet to each of the nodes that lacks one and can take it. Whether that
+/// changed the room that Karpenter sets aside.
+pub fn start_daemons(cluster: &mut Cluster, binder: &mut Binder, nodes: &[NodeId]) -> bool {
+    let mut live = Set::default();
+    for &node in nodes {
+        let present: Set<_> =
+            cluster.usage(node).pods.iter().map(|&pod| cluster.class_of(pod).workload).collect();
+        for position in 0..cluster.daemons.len() {
+            let daemon = &cluster.daemons[position];
+            let pod = Pod {
+                name: daemon.name,
+                ordinal: Some(node.index() as u32),
+                class: daemon.class,
+                ..Pod::default()
+            };
+            if !present.contains(&cluster.class(pod.class).workload)
+                && binder.check(cluster, &pod, node).is_ok()
+            {
+                let id = cluster.add_pod(pod);
+                binder.bind(cluster, id, node);
+                live.insert(position);
+            }
+        }
+    }
+    let changed =
+        live.into_iter().fold(false, |changed, position| cluster.daemon_is_live(position) | changed);
+    if changed {
+        cluster.refresh_pools();
+    }
+    changed
+}
+
+pub fn initialize(cluster: &mut Cluster, id: NodeId) {
+    let mut node = cluster.node(id).clone();
+    node.phase = Phase::Initialized;
+    node.startup_taints.clear();
+    node.labels.set(names::REGISTERED, names::TRUE);
+    node.labels.set(names::INITIALIZED, names::TRUE);
+    node.requirements = Requirements::from_labels(&node.labels, &cluster.symbols);
+    cluster.upsert_node(id, node);
+}
+
+/// The old pods that a rollout may delete now: any that are not running, and as many others as
+/// `maxUnavailable` allows.
+pub fn retire(cluster: &Cluster, release: &mut Release) -> Vec<PodId> {
+    let runs = |pod: &PodId| cluster.pod(*pod).node.is_some();
+    if release.old.is_empty() {
+        return Vec::new();
+    }
+    let (old, mut retired): (Vec<PodId>, Vec<PodId>) = release.old.iter().partition(|pod| runs(pod));
+    release.old = old;
+    let running = release.old.len() + release.current.iter().filter(|pod| runs(pod)).count();
+    let spare = running.saturating_sub(release.least_running).min(release.old.len());
+    retired.extend(release.old.drain(release.old.len() - spare..).rev());
+    retired
+}
+
+pub fn create(cluster: &mut Cluster, release: &mut Release) -> Vec<PodId> {
+    let mut room = release.most.saturating_sub(release.old.len() + release.current.len());
+    if release.ordered && !release.held.is_empty() {
+        room = room.min(usize::from(release.current.iter().all(|&pod| cluster.pod(pod).node.is_some())));
+    }
+    let created: Vec<PodId> =
+        release.held.drain(..room.min(release.held.len())).map(|pod| cluster.add_pod(pod)).collect();
+    release.current.extend(&created);
+    created
+}
+
+/// Once one pod has had a shared claim's volume created, the others must follow it to its zone.
+pub fn follow_shared_volumes(cluster: &mut Cluster, waiting: &[PodId], pinned: &mut Set<(PodId, Sym)>) {
+    let mut classes: Map<(ClassId, Sym), ClassId> = Map::default();
+    for &id in waiting {
+        for volume in cluster.pod(id).volumes.clone().into_iter().filter(|it| it.sharing == Sharing::SameZone)
+        {
+            let first = cluster.mounts(volume.claim).first();
+            let Some(zone) = first.and_then(|&node| cluster.node(node).labels.get(names::ZONE)) else {
+                continue;
+            };
+            if !pinned.insert((id, volume.claim)) {
+                continue;
+            }
+            let pod = cluster.pod(id).clone();
+            let class = *classes.entry((pod.class, volume.claim)).or_insert_with(|| {
+                let mut traits = Traits::clone(cluster.class(pod.class));
+                let label = Label { key: names::ZONE, value: zone, origin: Origin::NONE };
+                let term = NodeTerm {
+                    expressions: alloc::vec![Expression::from_label(&label)],
+                    ..NodeTerm::default()
+                };
+                traits.volumes.push(VolumeTopology {
+                    claim: volume.claim,
+                    terms: alloc::vec![term],
+                    local: false,
+                });
+                cluster.add_class(traits)
+            });
+            cluster.upsert_pod(id, Pod { class, ..pod });
+        }
+    }
+}
+
+/// Each static pool with the number of nodes that it lacks, within its limit on nodes.
+pub fn static_shortfall(cluster: &Cluster) -> Vec<(usize, usize)> {
+    let pools = cluster
+        .pools
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| cluster.settings.static_capacity && it.unready.is_empty());
+    let shortfall = pools.filter_map(|(position, pool)| {
+        let limit = pool.spec.limits.iter().find(|limit| limit.resource == names::NODES);
+        let limit = limit.map_or(i64::MAX, |limit| limit.quantity.ceil_units());
+        let wanted =
+            i64::from(pool.spec.replicas?.value).min(limit).clamp(0, MOST_STATIC_NODES as i64) as usize;
+        let own =
+            cluster.nodes().filter(|(_, node)| node.pool == Some(position) && node.phase != Phase::Deleting);
+        Some((position, wanted.saturating_sub(own.count())))
+    });
+    shortfall.collect()
+}
+
+pub fn static_claim(cluster: &Cluster, pool: usize) -> Claim<'_> {
+    Claim::new(cluster, pool, cluster.pools[pool].eligible.clone())
+}
