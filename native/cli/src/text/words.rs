@@ -74,8 +74,11 @@ impl<'a> Prices<'a> {
 
     pub fn legend(&self, page: &mut Page) {
         let marks = [
-            (self.estimated, "~ an estimate"),
-            (self.unpublished, "? an estimate: AWS publishes no price, so Karpenter does not launch it"),
+            (self.estimated, "~ marks an estimated price."),
+            (
+                self.unpublished,
+                "? marks an estimate where AWS publishes no price, which Karpenter takes as unavailable.",
+            ),
         ];
         for (_, meaning) in marks.iter().filter(|(used, _)| *used) {
             page.paragraph(2, DIM, meaning);

@@ -77,7 +77,10 @@ fn blocked_domains(page: &mut Page, workloads: &[&Workload]) {
         }
     }
     for (cause, (ids, names)) in causes.iter().take(MOST_CAUSES) {
-        let (verb, lead) = if names.len() == 1 { ("is", "") } else { ("are", "Take the first. ") };
+        let (verb, lead) = match names.first() {
+            Some(first) if names.len() > 1 => ("are", format!("Take {first}. ")),
+            _ => ("is", String::new()),
+        };
         page.gap();
         page.paragraph(2, WARN, &format!("{} {verb} blocked for {}", list(names, 3), list(ids, 3)));
         page.paragraph(4, PLAIN, &format!("{lead}{cause}"));
