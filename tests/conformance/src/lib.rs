@@ -1,1 +1,3 @@
 //! Independent checks of dryfit's plans.
+
+pub mod control_plane;
