@@ -7,6 +7,8 @@ pub mod node;
 pub mod pool;
 pub mod room;
 pub mod selectors;
+#[cfg(test)]
+mod tests;
 
 use alloc::boxed::Box;
 use alloc::format;

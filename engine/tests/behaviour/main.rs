@@ -1,0 +1,10 @@
+//! Manifests in, report out. Each test is named for the behaviour that it pins.
+
+mod allocatable;
+mod capacity;
+mod controllers;
+mod explanations;
+mod pools;
+mod support;
+mod topology;
+mod volumes;
