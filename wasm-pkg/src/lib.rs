@@ -1,0 +1,93 @@
+//! The engine's types, as JavaScript classes. `ts/index.ts` is the API that users see.
+//!
+//! Options and reports cross as JSON text. The reports are then the command line's, byte for
+//! byte, and a misspelt option is refused, where a field-by-field conversion would skip it.
+
+#![cfg(target_arch = "wasm32")]
+
+use std::sync::Arc;
+
+use dryfit_engine as engine;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(start)]
+fn start() {
+    console_error_panic_hook::set_once();
+}
+
+/// The regions that have a snapshot.
+#[wasm_bindgen]
+pub fn regions() -> Result<JsValue, JsError> {
+    Ok(serde_wasm_bindgen::to_value(engine::catalog::REGIONS)?)
+}
+
+/// What EC2 sells in one region.
+#[wasm_bindgen]
+pub struct Catalog(Arc<engine::Catalog>);
+
+#[wasm_bindgen]
+impl Catalog {
+    #[wasm_bindgen(constructor)]
+    pub fn parse(snapshot: &str) -> Result<Catalog, JsError> {
+        Ok(Self(Arc::new(engine::Catalog::parse(snapshot)?)))
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn region(&self) -> String {
+        self.0.region.clone()
+    }
+}
+
+/// Manifests that have been read, and wait for their region's catalog.
+#[wasm_bindgen]
+pub struct Input {
+    input: engine::Input,
+    options: engine::Options,
+}
+
+#[wasm_bindgen]
+impl Input {
+    #[wasm_bindgen(constructor)]
+    pub fn read(names: Vec<String>, texts: Vec<String>, options: &str) -> Result<Input, JsError> {
+        let options = from_json("options", options)?;
+        let sources: Vec<_> =
+            names.into_iter().zip(texts).map(|(name, text)| engine::Source::new(name, text)).collect();
+        Ok(Self { input: engine::Input::read(&sources), options })
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn region(&self) -> String {
+        self.input.region(&self.options)
+    }
+
+    /// Consumes the input.
+    pub fn simulate(self, catalog: &Catalog) -> Result<Simulation, JsError> {
+        Ok(Simulation(engine::Simulation::run(self.input, catalog.0.clone(), &self.options)?))
+    }
+}
+
+/// A finished run. Each method gives one report, as JSON text.
+#[wasm_bindgen]
+pub struct Simulation(engine::Simulation);
+
+#[wasm_bindgen]
+impl Simulation {
+    pub fn plan(&self) -> Result<String, JsError> {
+        Ok(serde_json::to_string(&self.0.plan())?)
+    }
+
+    pub fn explain(&self, query: &str) -> Result<String, JsError> {
+        Ok(serde_json::to_string(&self.0.explain(&from_json("query", query)?)?)?)
+    }
+
+    pub fn types(&self) -> Result<String, JsError> {
+        Ok(serde_json::to_string(&self.0.types())?)
+    }
+}
+
+fn from_json<T: DeserializeOwned>(what: &str, json: &str) -> Result<T, JsError> {
+    // By way of a value, so that the message has no position in a text that the caller never saw.
+    serde_json::from_value(serde_json::from_str(json)?)
+        .map_err(|error| JsError::new(&format!("wrong {what}: {error}")))
+}

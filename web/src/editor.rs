@@ -1,0 +1,74 @@
+//! The text editor, which is CodeMirror.
+
+use dryfit_engine::report::{Finding, Location, Severity};
+use leptos::prelude::*;
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(raw_module = "../ts/editor.ts")]
+extern "C" {
+    #[wasm_bindgen(js_name = Editor)]
+    type CodeMirror;
+
+    #[wasm_bindgen(constructor, js_class = Editor)]
+    fn new(parent: &web_sys::HtmlElement, text: &str, on_change: JsValue) -> CodeMirror;
+
+    #[wasm_bindgen(method, js_class = Editor)]
+    fn replace(this: &CodeMirror, text: &str);
+
+    #[wasm_bindgen(method, js_class = Editor)]
+    fn select(this: &CodeMirror, location: JsValue);
+
+    #[wasm_bindgen(method, js_class = Editor)]
+    fn mark(this: &CodeMirror, marks: JsValue);
+}
+
+#[derive(Serialize)]
+struct Mark<'a> {
+    severity: Severity,
+    message: &'a str,
+    location: &'a Location,
+}
+
+/// A handle that any view can hold. It does nothing until it is mounted.
+#[derive(Clone, Copy)]
+pub struct Editor(StoredValue<Option<CodeMirror>, LocalStorage>);
+
+impl Editor {
+    pub fn new() -> Self {
+        Self(StoredValue::new_local(None))
+    }
+
+    pub fn mount(self, parent: &web_sys::HtmlElement, text: &str, on_change: impl Fn(String) + 'static) {
+        let on_change = Closure::<dyn Fn(String)>::new(on_change).into_js_value();
+        self.0.set_value(Some(CodeMirror::new(parent, text, on_change)));
+    }
+
+    pub fn replace(self, text: &str) {
+        self.with(|editor| editor.replace(text));
+    }
+
+    pub fn select(self, location: &Location) {
+        self.with(|editor| editor.select(to_js(location)));
+    }
+
+    /// Underlines errors and warnings. Notes are assumptions, and would only add noise.
+    pub fn mark(self, findings: &[Finding]) {
+        let marks: Vec<_> = findings
+            .iter()
+            .filter(|finding| finding.severity != Severity::Note)
+            .flat_map(|Finding { severity, message, locations, .. }| {
+                locations.iter().map(|location| Mark { severity: *severity, message, location })
+            })
+            .collect();
+        self.with(|editor| editor.mark(to_js(&marks)));
+    }
+
+    fn with(self, action: impl FnOnce(&CodeMirror)) {
+        self.0.with_value(|editor| editor.as_ref().map(action));
+    }
+}
+
+fn to_js(value: &impl Serialize) -> JsValue {
+    serde_wasm_bindgen::to_value(value).expect("a report is plain data")
+}

@@ -1,0 +1,68 @@
+//! Errors and warnings in full, and the notes folded away.
+
+use dryfit_engine::report::{Finding, Severity};
+use leptos::prelude::*;
+
+use super::parts::{self, Limit};
+use crate::session::Session;
+
+const MAX_LOCATIONS: usize = 6;
+
+#[component]
+pub fn Findings(session: Session) -> impl IntoView {
+    let (problem_limit, note_limit) = (Limit::new(4), Limit::new(20));
+    let notes_open = RwSignal::new(false);
+    move || {
+        let plan = session.plan().filter(|plan| !plan.findings.is_empty())?;
+        let (notes, problems): (Vec<_>, Vec<_>) =
+            plan.findings.iter().partition(|finding| finding.severity == Severity::Note);
+        let folded = (!notes.is_empty()).then(|| {
+            view! {
+                <button
+                    class="disclosure"
+                    aria-expanded=notes_open.get().to_string()
+                    on:click=move |_| notes_open.update(|open| *open = !*open)
+                >
+                    {format!("Assumptions and notes ({})", notes.len())}
+                </button>
+                {notes_open.get().then(|| list(session, &notes, note_limit))}
+            }
+        });
+        Some(view! {
+            <section class="findings" aria-label="Findings">
+                {list(session, &problems, problem_limit)}
+                {folded}
+            </section>
+        })
+    }
+}
+
+fn list(session: Session, findings: &[&Finding], limit: Limit) -> impl IntoView + use<> {
+    view! {
+        <ul>{findings.iter().take(limit.get()).map(|finding| item(session, finding)).collect_view()}</ul>
+        {limit.button(findings.len().saturating_sub(limit.get()), "finding")}
+    }
+}
+
+fn item(session: Session, finding: &Finding) -> impl IntoView + use<> {
+    let severity = match finding.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Note => "note",
+    };
+    let (cause, detail) = finding.message.split_once('\n').unwrap_or((&finding.message, ""));
+    let locations = finding.locations.iter().take(MAX_LOCATIONS);
+    view! {
+        <li class=format!("finding {severity}")>
+            <span class="severity">{severity}</span>
+            <div>
+                <p>{cause.to_owned()}</p>
+                {(!detail.is_empty()).then(|| view! { <p class="detail">{detail.to_owned()}</p> })}
+                <p class="where">
+                    {locations.map(|location| parts::location_link(session, location)).collect_view()}
+                    <code>{finding.code.clone()}</code>
+                </p>
+            </div>
+        </li>
+    }
+}

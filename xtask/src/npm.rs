@@ -1,0 +1,28 @@
+//! The Node.js tools of the root `package.json`.
+
+use std::fs;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::shell;
+
+/// Runs `npm ci`, unless `node_modules` was installed from this very lock file.
+pub fn install() -> Result<()> {
+    let lock = fs::read(shell::root().join("package-lock.json"))?;
+    let stamp = shell::root().join("node_modules/.installed-lock.json");
+    if fs::read(&stamp).is_ok_and(|installed| installed == lock) {
+        return Ok(());
+    }
+    let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
+    shell::run(Command::new(npm).args(["ci", "--ignore-scripts"]).current_dir(shell::root()))
+        .context("the playground needs Node.js 20.16 or later, with npm")?;
+    Ok(fs::write(stamp, lock)?)
+}
+
+/// Node.js in the root of the workspace, able to run TypeScript.
+pub fn node() -> Command {
+    let mut node = Command::new("node");
+    node.args(["--import", "tsx"]).current_dir(shell::root());
+    node
+}
