@@ -1,0 +1,1 @@
+"""AWS on loopback: moto, behind a proxy that serves a catalog snapshot and a Scenario."""
