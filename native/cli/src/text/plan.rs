@@ -31,6 +31,7 @@ pub(super) fn verdict(page: &mut Page, summary: &Summary, findings: &[Finding]) 
         (0, _) => "No pod is waiting for a node".into(),
         (1, 0) => "The pod is scheduled".into(),
         (1, _) => "The pod stays Pending".into(),
+        (2, 0) => "Both pods are scheduled".into(),
         (pods, 0) => format!("All {} pods are scheduled", number(pods)),
         (pods, 1) => format!("1 of {} pods stays Pending", number(pods)),
         (pods, pending) => format!("{} of {} pods stay Pending", number(pending), number(pods)),
