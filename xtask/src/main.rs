@@ -1,11 +1,15 @@
 //! The project's chores. Run as `cargo xtask COMMAND`.
 
+mod bench;
 mod browser;
 mod catalog;
 mod dist;
+mod lint;
+mod no_std;
 mod npm;
 mod serve;
 mod shell;
+mod steps;
 mod test;
 mod wasm;
 
@@ -19,6 +23,10 @@ enum Task {
     Serve(serve::Args),
     /// Run the tests
     Test(test::Args),
+    /// Run the formatters, linters and other checks that are not tests
+    Lint(lint::Args),
+    /// Time the command line against its targets
+    Bench(bench::Args),
     /// Write the static site into dist/
     Dist,
     /// Build the WebAssembly and the bindings that the TypeScript imports
@@ -31,6 +39,8 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Serve(args) => serve::run(&args),
         Task::Test(args) => test::run(&args),
+        Task::Lint(args) => lint::run(&args),
+        Task::Bench(args) => bench::run(&args),
         Task::Dist => dist::run(),
         Task::Bindings => wasm::build(),
         Task::Catalog(args) => catalog::run(&args),

@@ -14,10 +14,21 @@ pub fn install() -> Result<()> {
     if fs::read(&stamp).is_ok_and(|installed| installed == lock) {
         return Ok(());
     }
-    let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
-    shell::run(Command::new(npm).args(["ci", "--ignore-scripts"]).current_dir(shell::root()))
+    shell::run(npm().args(["ci", "--ignore-scripts"]))
         .context("the playground needs Node.js 20.16 or later, with npm")?;
     Ok(fs::write(stamp, lock)?)
+}
+
+/// Runs one of `package.json`'s scripts.
+pub fn run(script: &str) -> Result<()> {
+    install()?;
+    shell::run(npm().args(["run", script]))
+}
+
+fn npm() -> Command {
+    let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
+    npm.current_dir(shell::root());
+    npm
 }
 
 /// Node.js in the root of the workspace, able to run TypeScript.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::ValueEnum;
 
-use crate::{browser, shell};
+use crate::{browser, shell, steps};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,19 +16,22 @@ pub struct Args {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Suite {
+    /// The tests of every crate in the workspace
+    Rust,
     /// The playground in Chromium, and the npm package against the command line
     Browser,
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let suites = if args.suites.is_empty() { Suite::value_variants() } else { &args.suites };
-    suites.iter().try_for_each(|suite| match suite {
+    steps::run(&args.suites, |suite| match suite {
+        Suite::Rust => shell::run(shell::cargo().args(["test", "--workspace", "--no-fail-fast"])),
         Suite::Browser => browser::test(&build_cli()?),
     })
 }
 
 /// Returns the path of the `dryfit` binary.
 fn build_cli() -> Result<PathBuf> {
-    shell::run(shell::cargo().args(["build", "--bin", "dryfit"]))?;
+    // As the Rust suite builds it: other features would compile the engine a second time.
+    shell::run(shell::cargo().args(["test", "--workspace", "--test", "cli", "--no-run"]))?;
     Ok(shell::target_dir()?.join("debug").join(format!("dryfit{EXE_SUFFIX}")))
 }

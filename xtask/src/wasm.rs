@@ -1,6 +1,6 @@
 //! Compiles the engine and the page to WebAssembly, and generates their JavaScript bindings.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -8,7 +8,7 @@ use wasm_bindgen_cli_support::Bindgen;
 
 use crate::shell;
 
-const TARGET: &str = "wasm32-unknown-unknown";
+pub const TARGET: &str = "wasm32-unknown-unknown";
 
 pub struct Module {
     package: &'static str,
@@ -41,21 +41,28 @@ impl Module {
 
 pub fn build() -> Result<()> {
     add_target()?;
-    let mut cargo = shell::cargo();
-    cargo.args(["build", "--profile", "wasm", "--target", TARGET]);
-    for module in &MODULES {
-        cargo.args(["--package", module.package]);
-    }
-    shell::run(&mut cargo)?;
+    shell::run(cargo("build").args(["--profile", "wasm"]))?;
     MODULES.iter().try_for_each(Module::generate_bindings)
 }
 
-/// Asks rustc and not rustup, since a toolchain from elsewhere may have the target already.
-fn add_target() -> Result<()> {
-    let output = Command::new("rustc").args(["--print", "target-libdir", "--target", TARGET]).output()?;
-    if Path::new(String::from_utf8(output.stdout)?.trim()).is_dir() {
-        return Ok(());
+/// A Cargo command for the modules' crates, which are empty on any other target.
+pub fn cargo(command: &str) -> Command {
+    let mut cargo = shell::cargo();
+    cargo.args([command, "--target", TARGET]);
+    for module in &MODULES {
+        cargo.args(["--package", module.package]);
     }
-    shell::run(Command::new("rustup").args(["target", "add", TARGET]))
-        .with_context(|| format!("the playground needs Rust's standard library for {TARGET}"))
+    cargo
+}
+
+/// Returns the folder of the target's libraries. Asks rustc before rustup, since a toolchain from
+/// elsewhere may have them already.
+pub fn add_target() -> Result<PathBuf> {
+    let output = Command::new("rustc").args(["--print", "target-libdir", "--target", TARGET]).output()?;
+    let libraries = PathBuf::from(String::from_utf8(output.stdout)?.trim());
+    if !libraries.is_dir() {
+        shell::run(Command::new("rustup").args(["target", "add", TARGET]))
+            .with_context(|| format!("the playground needs Rust's standard library for {TARGET}"))?;
+    }
+    Ok(libraries)
 }

@@ -19,7 +19,7 @@ use crate::shell::root;
 pub struct Args {
     /// Write nothing, and fail if a snapshot differs from what would be written
     #[arg(long)]
-    check: bool,
+    pub check: bool,
 }
 
 pub fn run(args: &Args) -> Result<()> {

@@ -18,7 +18,7 @@ type Row = BTreeMap<String, String>;
 fn reference() -> Option<Vec<Row>> {
     let Some(folder) = std::env::var_os("DRYFIT_DATA") else {
         // The harness would hide an `eprintln!`.
-        writeln!(std::io::stderr(), "skipped the check against {REFERENCE}: DRYFIT_DATA is unset").unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped the check against {REFERENCE}: DRYFIT_DATA is unset");
         return None;
     };
     let path = PathBuf::from(folder).join(REFERENCE);

@@ -1,0 +1,111 @@
+//! `cargo xtask bench`: times the release build of `dryfit plan` against the project's targets.
+
+mod manifests;
+
+use std::env::consts::EXE_SUFFIX;
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use dryfit_engine::report::Summary;
+use wait4::Wait4;
+
+use crate::shell;
+
+const MEGABYTE: u64 = 1_000_000;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// How many times to run each benchmark
+    #[arg(long, default_value_t = 11, value_parser = clap::value_parser!(u16).range(1..))]
+    runs: u16,
+}
+
+struct Benchmark {
+    name: &'static str,
+    manifests: String,
+    pods: u32,
+    most_time: Duration,
+    most_bytes: Option<u64>,
+}
+
+fn benchmarks() -> [Benchmark; 3] {
+    let fleet = |name, most_vcpus| Benchmark {
+        name,
+        manifests: manifests::pool(most_vcpus) + &manifests::deployments(100, 10_000),
+        pods: 10_000,
+        most_time: Duration::from_secs(1),
+        most_bytes: Some(200 * MEGABYTE),
+    };
+    let paste = Benchmark {
+        name: "small-paste",
+        manifests: manifests::pool(None) + &manifests::deployments(2, 12),
+        pods: 12,
+        most_time: Duration::from_millis(50),
+        most_bytes: None,
+    };
+    [fleet("all-types", None), fleet("small-nodes", Some(4)), paste]
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    shell::run(shell::cargo().args(["build", "--release", "--package", "dryfit"]))?;
+    let target = shell::target_dir()?;
+    let (binary, folder) = (target.join(format!("release/dryfit{EXE_SUFFIX}")), target.join("bench"));
+    fs::create_dir_all(&folder)?;
+
+    println!("Median of {} runs, from process start. The inputs are in {}.\n", args.runs, folder.display());
+    println!("benchmark      pods  nodes      median     fastest     slowest  peak memory  target");
+    let mut missed = Vec::new();
+    for benchmark in benchmarks() {
+        let input = folder.join(benchmark.name).with_extension("yaml");
+        fs::write(&input, &benchmark.manifests)?;
+        let runs = (0..args.runs).map(|_| measure(&binary, &input));
+        let mut runs = runs.collect::<Result<Vec<_>>>().context(benchmark.name)?;
+        let summary = summary(&input)?;
+        ensure!(summary.scheduled == benchmark.pods, "{} placed {} pods", benchmark.name, summary.scheduled);
+
+        runs.sort();
+        let peak = runs.iter().map(|(_, bytes)| *bytes).max().unwrap_or(0);
+        let times = [runs.len() / 2, 0, runs.len() - 1].map(|position| runs[position].0);
+        let met = times[0] < benchmark.most_time && benchmark.most_bytes.is_none_or(|most| peak < most);
+        println!(
+            "{:<12} {:>6} {:>6}{} {:>9} MB  {:?}{}: {}",
+            benchmark.name,
+            summary.scheduled,
+            summary.new_nodes,
+            times.map(|time| format!(" {:>8.1} ms", time.as_secs_f64() * 1e3)).concat(),
+            peak.div_ceil(MEGABYTE),
+            benchmark.most_time,
+            benchmark.most_bytes.map(|most| format!(", {} MB", most / MEGABYTE)).unwrap_or_default(),
+            if met { "met" } else { "MISSED" },
+        );
+        missed.extend((!met).then_some(benchmark.name));
+    }
+    ensure!(missed.is_empty(), "missed the target: {}", missed.join(", "));
+    Ok(())
+}
+
+/// Wall time and peak resident bytes of one plan, which is left beside its input.
+fn measure(binary: &Path, input: &Path) -> Result<(Duration, u64)> {
+    let mut command = Command::new(binary);
+    command.arg("plan").arg(input).args(["--region", "us-east-1", "-o", "json"]);
+    command.stdout(File::create(input.with_extension("json"))?);
+    let start = Instant::now();
+    let exit = command.spawn()?.wait4()?;
+    let time = start.elapsed();
+    ensure!(exit.status.success(), "{command:?} did not place every pod: {}", exit.status);
+    Ok((time, exit.rusage.maxrss))
+}
+
+/// Streamed, since a child's peak memory is never below that of the process that started it.
+fn summary(input: &Path) -> Result<Summary> {
+    #[derive(serde::Deserialize)]
+    struct Plan {
+        summary: Summary,
+    }
+    let file = BufReader::new(File::open(input.with_extension("json"))?);
+    Ok(serde_json::from_reader::<_, Plan>(file)?.summary)
+}

@@ -1,0 +1,46 @@
+//! `cargo xtask lint`: every check that is not a test.
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use crate::{catalog, no_std, npm, shell, steps, wasm};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The checks to run; all of them by default
+    checks: Vec<Check>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Check {
+    /// rustfmt
+    Format,
+    /// clippy with warnings denied, natively and for WebAssembly
+    Clippy,
+    /// The engine builds against a sysroot without std
+    NoStd,
+    /// npm run lint
+    Scripts,
+    /// npm run typecheck
+    Types,
+    /// The snapshots are what their sources give
+    Catalog,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    steps::run(&args.checks, |check| match check {
+        Check::Format => shell::run(shell::cargo().args(["fmt", "--all", "--check"])),
+        Check::Clippy => clippy(),
+        Check::NoStd => no_std::check(),
+        Check::Scripts => npm::run("lint"),
+        Check::Types => npm::run("typecheck"),
+        Check::Catalog => catalog::run(&catalog::Args { check: true }),
+    })
+}
+
+fn clippy() -> Result<()> {
+    const DENY: [&str; 3] = ["--", "-D", "warnings"];
+    shell::run(shell::cargo().args(["clippy", "--workspace", "--all-targets"]).args(DENY))?;
+    wasm::add_target()?;
+    shell::run(wasm::cargo("clippy").args(DENY))
+}
