@@ -1,3 +1,5 @@
 //! Independent checks of dryfit's plans.
 
 pub mod control_plane;
+pub mod scenario;
+pub mod shrink;
