@@ -3,12 +3,14 @@
 mod admission;
 mod buffers;
 mod classes;
+mod members;
 mod nodes;
 mod owners;
 mod pods;
 mod pools;
 pub mod region;
 mod replicas;
+mod templates;
 mod volumes;
 mod workloads;
 
@@ -47,7 +49,7 @@ pub struct Workload {
 }
 
 /// A controller that creates pods a few at a time: in a rollout, or for an ordered StatefulSet.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Release {
     pub workload: WorkloadId,
     /// Not created yet.
@@ -60,6 +62,8 @@ pub struct Release {
     pub most: usize,
     /// A running old pod is deleted only while more than this many run.
     pub least_running: usize,
+    /// Each new pod takes the name of an old one, so old ones go strictly in turn.
+    pub stateful: bool,
     /// One pod a round, and only once those before it run.
     pub ordered: bool,
 }

@@ -1,17 +1,16 @@
 //! Makes the cluster's pods, from Pod objects and from templates.
 
 use alloc::format;
-use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use super::volumes::{Mount, Storage};
 use crate::base::origin::At;
 use crate::base::symbol::{Sym, Symbols};
 use crate::base::{Map, Set, names};
-use crate::cluster::class::{Traits, container_requests};
+use crate::cluster::class::Traits;
 use crate::cluster::{ClassId, Cluster, Pod};
 use crate::manifest::model::{
-    self, AffinityTerm, LabelSelector, Labels, Manifests, PodSpec, PodVolume, VolumeClaimSpec, VolumeSource,
+    self, LabelSelector, Manifests, PodSpec, PodVolume, VolumeClaimSpec, VolumeSource,
 };
 
 const POD_NAME: &str = "statefulset.kubernetes.io/pod-name";
@@ -141,42 +140,4 @@ fn selected_keys(spec: &PodSpec) -> impl Iterator<Item = Sym> {
         keys(&term.selector).chain(term.match_label_keys.iter().chain(&term.mismatch_label_keys).copied())
     });
     spreads.chain(terms)
-}
-
-/// Whether a pod could have come from the template, as far as scheduling goes. Admission and
-/// webhooks add containers, requests, tolerations and selector terms, so additions do not count.
-pub fn could_come_from(
-    pod: &Arc<PodSpec>,
-    template: &PodSpec,
-    labels: (&Labels, &Labels),
-    is_daemon: bool,
-) -> bool {
-    let same_terms = |own: &[AffinityTerm], wanted: &[AffinityTerm]| {
-        let gist = |term: &AffinityTerm| (term.weight, term.topology_key, term.namespaces.clone());
-        own.iter().map(gist).eq(wanted.iter().map(gist))
-    };
-    let spread_gist = |it: &model::Spread| {
-        (it.topology_key, it.max_skew, it.min_domains, it.hard, it.honor_affinity, it.honor_taints)
-    };
-    let has_container = |wanted: &model::Container| {
-        pod.containers.iter().any(|own| {
-            let requests = container_requests(own);
-            (own.name, own.role, &own.host_ports) == (wanted.name, wanted.role, &wanted.host_ports)
-                && container_requests(wanted)
-                    .nonzero()
-                    .all(|(resource, quantity)| requests.get(resource) == quantity)
-        })
-    };
-    labels.1.iter().all(|label| labels.0.get(label.key) == Some(label.value))
-        && template.containers.iter().all(has_container)
-        && template.requests.iter().all(|amount| pod.requests.contains(amount))
-        && template.tolerations.iter().all(|toleration| pod.tolerations.contains(toleration))
-        && (pod.node_selector == template.node_selector || pod.runtime_class.is_some())
-        && pod.runtime_class == template.runtime_class
-        // The DaemonSet controller replaces the terms with the node's name.
-        && (is_daemon || pod.required_terms == template.required_terms)
-        && pod.preferred_terms == template.preferred_terms
-        && same_terms(&pod.affinity, &template.affinity)
-        && same_terms(&pod.anti_affinity, &template.anti_affinity)
-        && pod.spreads.iter().map(spread_gist).eq(template.spreads.iter().map(spread_gist))
 }

@@ -59,25 +59,27 @@ pub fn initialize(cluster: &mut Cluster, id: NodeId) {
     cluster.upsert_node(id, node);
 }
 
-/// The old pods that a rollout may delete now: any that are not running, and as many others as
-/// `maxUnavailable` allows.
+/// The old pods that a rollout may delete now. Those that are not running go first, but only while
+/// enough others run or may yet do so.
 pub fn retire(cluster: &Cluster, release: &mut Release) -> Vec<PodId> {
     let runs = |pod: &PodId| cluster.pod(*pod).node.is_some();
-    if release.old.is_empty() {
+    if release.old.is_empty() || (release.ordered && !release.old.iter().all(runs)) {
         return Vec::new();
     }
-    let (old, mut retired): (Vec<PodId>, Vec<PodId>) = release.old.iter().partition(|pod| runs(pod));
-    release.old = old;
-    let running = release.old.len() + release.current.iter().filter(|pod| runs(pod)).count();
-    let spare = running.saturating_sub(release.least_running).min(release.old.len());
-    retired.extend(release.old.drain(release.old.len() - spare..).rev());
-    retired
+    let standing = release.old.len() + release.current.iter().filter(|pod| runs(pod)).count();
+    let spare = standing.saturating_sub(release.least_running).min(release.old.len());
+    if !release.stateful {
+        release.old.sort_by_key(|pod| !runs(pod));
+    }
+    release.old.drain(release.old.len() - spare..).rev().collect()
 }
 
 pub fn create(cluster: &mut Cluster, release: &mut Release) -> Vec<PodId> {
     let mut room = release.most.saturating_sub(release.old.len() + release.current.len());
     if release.ordered && !release.held.is_empty() {
-        room = room.min(usize::from(release.current.iter().all(|&pod| cluster.pod(pod).node.is_some())));
+        room = room.min(usize::from(
+            release.current.iter().chain(&release.old).all(|&pod| cluster.pod(pod).node.is_some()),
+        ));
     }
     let created: Vec<PodId> =
         release.held.drain(..room.min(release.held.len())).map(|pod| cluster.add_pod(pod)).collect();

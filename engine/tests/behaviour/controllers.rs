@@ -50,6 +50,21 @@ fn a_rollout_that_cannot_place_its_first_pod_keeps_the_old_ones() {
 }
 
 #[test]
+fn a_rollout_deletes_unplaced_old_pods_no_faster_than_running_ones() {
+    let stuck = running().replace("nodeName: old, ", "").replace("cpu: 2", "cpu: 9");
+    let run = run(&[&pool("general", "m5.large"), &stuck, &deployment("web", 2, "cpu: 1", "")]);
+    let deleted: Vec<usize> =
+        run.plan.passes.iter().flatten().map(|round| round.deleted_pods.len()).collect();
+    assert_eq!((deleted, counts(&run)), (vec![0, 1, 1], (0, 2, 0)));
+}
+
+#[test]
+fn scaling_down_frees_the_room_of_surplus_pods() {
+    let run = run(&[&running(), &deployment("web", 1, "cpu: 2", ""), &deployment("api", 1, "cpu: 2", "")]);
+    assert_eq!((counts(&run), run.counts()), ((1, 0, 0), (1, 0, 0)));
+}
+
+#[test]
 fn an_ordered_stateful_set_releases_one_pod_a_round() {
     let ordered = |requests| {
         run(&[&pool("general", "m5.large"), &workload("StatefulSet", "db", requests, "", "replicas: 3")])

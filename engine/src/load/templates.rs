@@ -1,0 +1,89 @@
+//! What the pods that a controller creates from its template look like.
+
+use alloc::format;
+use alloc::sync::Arc;
+
+use super::admission;
+use super::members::{Member, is_from_cluster};
+use super::owners::{Family, TEMPLATE_HASH};
+use super::workloads::Loader;
+use crate::base::finding::Finding;
+use crate::base::symbol::Sym;
+use crate::cluster::class::Traits;
+use crate::cluster::daemons::Daemon;
+use crate::manifest::model::{self, Strategy, WorkloadKind};
+
+impl Loader<'_> {
+    /// The template as admitted, with the labels that its controller adds. A live pod of the same
+    /// template is better still, since it shows what webhooks inject.
+    pub fn template_traits(
+        &mut self,
+        object: &model::Workload,
+        members: &[Member],
+        base: Traits,
+    ) -> (Traits, bool) {
+        let rolls = object.strategy != Strategy::Never;
+        let live = members
+            .iter()
+            .filter(|it| it.current && rolls)
+            .max_by_key(|it| &self.cluster.symbols[it.object.meta.created]);
+        let (spec, refused) = match live.filter(|it| is_from_cluster(it.object)) {
+            Some(live) => (live.object.spec.clone(), false),
+            None => self.admit(&object.template.spec, base.namespace),
+        };
+        let symbols = &mut self.cluster.symbols;
+        let revision = symbols.intern(&format!("new-{}", base.workload.index()));
+        let added: &[(&str, Sym)] = match object.kind {
+            WorkloadKind::Deployment => &[(TEMPLATE_HASH, revision)],
+            WorkloadKind::StatefulSet | WorkloadKind::DaemonSet => &[("controller-revision-hash", revision)],
+            WorkloadKind::Job | WorkloadKind::CronJob => &[
+                ("job-name", object.meta.name),
+                ("batch.kubernetes.io/job-name", object.meta.name),
+                ("controller-uid", revision),
+                ("batch.kubernetes.io/controller-uid", revision),
+            ],
+            _ => &[],
+        };
+        let mut labels = object.template.labels.clone();
+        for &(key, value) in added {
+            let key = symbols.intern(key);
+            labels.set(
+                key,
+                labels.get(key).or(live.and_then(|it| it.object.meta.labels.get(key))).unwrap_or(value),
+            );
+        }
+        (Traits { labels, spec, ..base }, refused)
+    }
+
+    pub fn add_daemon(&mut self, family: &Family, members: &[Member], base: Traits) {
+        let (mut traits, template) = match (family.object, family.pods.first()) {
+            (Some(object), _) => (self.template_traits(object, members, base).0, Some(&object.template.spec)),
+            (None, Some((pod, _))) => {
+                (Traits { labels: pod.meta.labels.clone(), spec: pod.spec.clone(), ..base }, None)
+            }
+            (None, None) => return,
+        };
+        if template.is_none() {
+            let message = |it: &str| {
+                format!(
+                    "The input has pods of {it} but not the DaemonSet, so its node affinity is unknown and taken to be none."
+                )
+            };
+            self.report(|it| Finding::note("assumed-daemonset", message(it)).at(family.origin));
+        }
+        Arc::make_mut(&mut traits.spec).required_terms =
+            template.map(|it| it.required_terms.clone()).unwrap_or_default();
+        admission::add_daemon_tolerations(&mut traits.spec, &mut self.cluster.symbols);
+        let known_by =
+            template.filter(|_| !members.iter().any(|it| it.current)).unwrap_or(&traits.spec).clone();
+        let class = self.factory.class(self.cluster, traits);
+        self.workload().class = class;
+        self.cluster.daemons.push(Daemon::new(
+            family.name,
+            family.origin,
+            class,
+            known_by,
+            &self.cluster.symbols,
+        ));
+    }
+}
