@@ -13,7 +13,7 @@ use crate::catalog::PriceSource;
 use crate::cluster::WorkloadId;
 use crate::cluster::class::{PodClass, Role};
 use crate::cluster::node::Node;
-use crate::manifest::model::Manifests;
+use crate::manifest::model::{AmiFamily, ApiVersion, Manifests, NodeClass};
 
 /// More passes than this are slow enough to be noticed.
 const MANY_PASSES: u32 = 3;
@@ -23,6 +23,7 @@ pub fn findings(explainer: &Explainer, manifests: &Manifests, region_assumed: bo
     findings.extend(prices(explainer));
     findings.extend(addresses(explainer));
     findings.extend(estimated_tables(explainer));
+    findings.extend(kubernetes_versions(explainer, manifests));
     unmodelled(explainer, manifests, &mut findings);
 
     let passes = explainer.outcome.launching_passes;
@@ -178,6 +179,24 @@ fn estimated_tables(explainer: &Explainer) -> Vec<Finding> {
         .into_iter()
         .filter_map(note)
         .collect()
+}
+
+/// Two aliases resolve only on some releases of Kubernetes, which the input does not name.
+fn kubernetes_versions(explainer: &Explainer, manifests: &Manifests) -> Vec<Finding> {
+    let by_alias = |class: &&NodeClass| {
+        class.api.value == ApiVersion::V1 && class.custom_images.is_none() && class.images.is_empty()
+    };
+    let notes = manifests.node_classes.iter().filter(by_alias).filter_map(|class| {
+        let supported = match class.ami_family.value {
+            AmiFamily::Al2 => "1.32 or older",
+            AmiFamily::Windows2025 => "1.35 or newer",
+            _ => return None,
+        };
+        let (name, family) = (&explainer.cluster.symbols[class.meta.name], class.ami_family.value.as_str());
+        let message = format!("Kubernetes is taken to be {supported}. On any other, the {family} alias has no AMI and node class {name} is not ready.");
+        Some(Finding::note("assumed-kubernetes-version", message).at(class.ami_family.origin))
+    });
+    notes.collect()
 }
 
 fn unmodelled(explainer: &Explainer, manifests: &Manifests, findings: &mut Vec<Finding>) {

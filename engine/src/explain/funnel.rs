@@ -216,8 +216,11 @@ impl Funnel {
 
     /// Higher is closer to working. A pool that is meant for other pods is the furthest off.
     pub fn progress(&self) -> (i32, u32) {
-        let foreign = |step: &&Step| {
-            matches!(step.test, Test::Taint(_) | Test::Conflict(_) | Test::UndefinedKey(_) | Test::StaticPool)
+        let foreign = |step: &&Step| match &step.test {
+            // A pool that would take the pod in another domain is meant for it.
+            Test::Conflict(demands) => demands.last().is_none_or(|last| last.by != Party::Question),
+            Test::Taint(_) | Test::UndefinedKey(_) | Test::StaticPool => true,
+            _ => false,
         };
         let stage = self.fatal().map_or(u32::MAX, |(position, _)| match self.steps[position].test {
             Test::Unready(_)

@@ -191,7 +191,9 @@ impl Explainer<'_> {
                     .filter(|domain| !domain.launchable && standing.open.contains(&domain.name));
                 let Some(domain) = stuck.min_by_key(|domain| domain.count) else { return };
                 let (why, origin) = self.why_it_counts(standing.key, domain);
-                cause.text += &format!(". {} counts because {why}", &symbols[domain.name]);
+                let least = standing.domains.iter().filter(|&&(_, count)| count <= domain.count).count();
+                let subject = if least == 1 { "That domain" } else { &symbols[domain.name] };
+                cause.text += &format!(". {subject} counts because {why}");
                 cause.origins.insert(1, origin);
                 (domain.name, String::from(", and nothing can be launched there"))
             }

@@ -7,7 +7,8 @@ use super::Explainer;
 use super::wording;
 use crate::base::finding::Finding;
 use crate::base::names;
-use crate::base::origin::Origin;
+use crate::base::origin::{At, Origin};
+use crate::base::symbol::{Sym, Symbols};
 use crate::base::version::Version;
 use crate::cluster::Cluster;
 use crate::cluster::class::{PodClass, Role};
@@ -18,7 +19,7 @@ use crate::scheduling::validation::Invalid;
 /// A rule that changed: its first minor release, what came before, and where the input rests on it.
 type Change = ((u32, u32), &'static str, fn(&Cluster) -> Option<Origin>);
 
-const CHANGES: [Change; 11] = [
+const CHANGES: [Change; 12] = [
     ((0, 34), "does not count sidecars toward a pod's requests", |cluster| {
         in_pods(cluster, |it| {
             Some(it.spec.containers.iter().find(|it| it.role == ContainerRole::Sidecar)?.origin)
@@ -70,6 +71,15 @@ const CHANGES: [Change; 11] = [
     ((1, 9), "has no Gte or Lte", |cluster| {
         Some(requirements(cluster).find(|it| matches!(it.operator, Operator::Gte | Operator::Lte))?.origin)
     }),
+    ((1, 9), "refuses most custom keys under kubernetes.io and k8s.io", |cluster| {
+        let labels = cluster
+            .pools
+            .iter()
+            .flat_map(|pool| pool.spec.labels.iter())
+            .map(|it| At::new(it.key, it.origin));
+        let mut keys = labels.chain(requirements(cluster).map(|it| it.key));
+        Some(keys.find(|key| was_restricted(names::unalias(key.value), &cluster.symbols))?.origin)
+    }),
     ((1, 9), "also takes evictionSoft off allocatable", |cluster| {
         cluster
             .instance_types
@@ -89,6 +99,14 @@ const CHANGES: [Change; 11] = [
         })
     }),
 ];
+
+fn was_restricted(key: Sym, symbols: &Symbols) -> bool {
+    let domain = symbols[key].split_once('/').map_or("", |(domain, _)| domain);
+    let under = |parents: &[&str]| parents.iter().any(|parent| domain.ends_with(parent));
+    !names::is_well_known(key)
+        && under(&["kubernetes.io", "k8s.io"])
+        && !under(&["node.kubernetes.io", "node-restriction.kubernetes.io", "kops.k8s.io"])
+}
 
 fn in_pods(cluster: &Cluster, find: impl Fn(&PodClass) -> Option<Origin>) -> Option<Origin> {
     cluster.classes().iter().find_map(find)

@@ -67,16 +67,16 @@ pub fn ranked_types(offers: &[Choice]) -> Vec<u32> {
     offers.iter().filter(|choice| !seen.put(choice.index)).map(|choice| choice.index as u32).collect()
 }
 
-/// Keeps the offers of the `most` cheapest types. Fails with the key whose `minValues` that breaks.
-pub fn keep_cheapest(
+/// Keeps the offers of the types that made a cut. Fails with the key whose `minValues` it breaks.
+pub fn keep_types(
     cluster: &Cluster,
     pool: &Pool,
     requirements: &Requirements,
     offers: &mut Vec<Choice>,
-    most: usize,
+    types: &[u32],
 ) -> Result<(), Sym> {
     let mut kept = cluster.supply.none();
-    kept.extend(ranked_types(offers).into_iter().take(most).map(|index| index as usize));
+    kept.extend(types.iter().map(|&index| index as usize));
     offers.retain(|choice| kept.contains(choice.index));
     match cluster.types_of(pool).short_of_min_values(requirements, &kept).next() {
         Some((key, _)) if !cluster.settings.best_effort_min_values => Err(key),
@@ -115,8 +115,9 @@ pub fn fleet(
             });
         }
     }
-    keep_cheapest(cluster, pool, requirements, &mut offers, MOST_FLEET_TYPES)
-        .map_err(Fault::MinValuesAtLaunch)?;
+    let mut types = ranked_types(&offers);
+    types.truncate(MOST_FLEET_TYPES);
+    keep_types(cluster, pool, requirements, &mut offers, &types).map_err(Fault::MinValuesAtLaunch)?;
     let capacity_type =
         offers.iter().map(|choice| slot(choice).capacity_type).min().ok_or(Fault::NoOffering)?;
     offers.retain(|choice| {

@@ -81,8 +81,13 @@ impl Writer {
 fn shape(cluster: &Cluster, pool: &Pool, solved: &Requirements, types: &TypeSet) -> Shape {
     let (all, symbols) = (cluster.types_of(pool), &cluster.symbols);
     let mut offers = launch::open_offers(cluster, pool, solved, types);
-    let cut = launch::keep_cheapest(cluster, pool, solved, &mut offers, MOST_TYPES);
-    let types = launch::ranked_types(&offers);
+    // A claim that is pinned to its reservations keeps its other types, which then rank last.
+    let mut unoffered = types.clone();
+    let mut types = launch::ranked_types(&offers);
+    types.iter().for_each(|&index| unoffered.remove(index as usize));
+    types.extend(unoffered.ones().map(|index| index as u32));
+    types.truncate(MOST_TYPES);
+    let cut = launch::keep_types(cluster, pool, solved, &mut offers, &types);
 
     let mut requirements = solved.clone();
     // A static pool's claim leaves the choice of types to the launch.

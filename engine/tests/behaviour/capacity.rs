@@ -38,6 +38,22 @@ fn reservations_are_used_up_before_anything_is_bought() {
 }
 
 #[test]
+fn a_reserved_claim_lists_all_its_types_but_offers_fleet_only_the_reservation() {
+    let class =
+        class("amiSelectorTerms: [{alias: al2023@latest}], capacityReservationSelectorTerms: [{id: cr-1}]");
+    let stock =
+        scenario("capacityReservations: [{id: cr-1, instanceType: m5.xlarge, zone: us-east-2b, count: 1}]");
+    let run = run(&[
+        &class,
+        &stock,
+        &pool_with("general", &[&is_in(TYPE, "m5.large, m5.xlarge")], "", ""),
+        &web(1, "cpu: 1"),
+    ]);
+    let claim = &run.plan.passes.as_ref().unwrap()[0].claims[0];
+    assert_eq!((claim.instance_types.join(" "), claim.overrides.len()), ("m5.xlarge m5.large".into(), 1));
+}
+
+#[test]
 fn a_spread_over_placement_partitions_takes_a_node_in_each() {
     let class = class("amiSelectorTerms: [{alias: al2023@latest}], placementGroupSelector: {name: racks}");
     let group = scenario("placementGroups: [{id: pg-1, name: racks, strategy: partition, partitions: 3}]");

@@ -39,6 +39,20 @@ fn a_blocked_domain_says_why_it_counts_and_why_it_is_closed() {
 }
 
 #[test]
+fn a_blocked_domain_blames_the_pool_that_is_meant_for_the_pod() {
+    let run = run(&[
+        &two_zones(),
+        &in_zones("other", "us-east-2c", TAINTS),
+        &deployment("web", 4, "cpu: 1", &spread("web", ZONE, "")),
+    ]);
+    let cause = run.workload("web").spreads[0].domains[2].cause.as_ref().unwrap();
+    assert!(
+        cause.contains("NodePool other names it") && cause.contains("in NodePool general, the pool requires"),
+        "{cause}"
+    );
+}
+
+#[test]
 fn min_domains_caps_each_domain_at_max_skew_until_it_is_met() {
     assert_eq!(run(&[&two_zones(), &web(10, &spread("web", ZONE, "minDomains: 2"))]).zones("web"), [5, 5]);
     let short = run(&[&two_zones(), &web(10, &spread("web", ZONE, "minDomains: 3"))]);
