@@ -6,6 +6,7 @@ mod cases;
 mod flags;
 mod inputs;
 mod terminal;
+mod text;
 
 use std::fs;
 use std::io::Write;
