@@ -17,6 +17,9 @@ use crate::settings::Settings;
 use crate::supply::offerings::Taken;
 use crate::supply::{InstanceTypes, Supply, TypeSet};
 
+/// Kubernetes supports no more in a whole cluster.
+pub const MOST_STATIC_NODES: u32 = 5000;
+
 /// Why Karpenter skips a pool.
 #[derive(Clone, Debug)]
 pub enum Unready {

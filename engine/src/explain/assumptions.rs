@@ -8,7 +8,7 @@ use super::Explainer;
 use super::funnel::request_origin;
 use crate::base::finding::Finding;
 use crate::base::origin::Origin;
-use crate::base::{Map, Set, names, text};
+use crate::base::{Set, names, text};
 use crate::catalog::PriceSource;
 use crate::cluster::WorkloadId;
 use crate::cluster::class::{PodClass, Role};
@@ -21,7 +21,6 @@ const MANY_PASSES: u32 = 3;
 pub fn findings(explainer: &Explainer, manifests: &Manifests, region_assumed: bool) -> Vec<Finding> {
     let mut findings: Vec<Finding> = missing_input(explainer, region_assumed).into_iter().collect();
     findings.extend(prices(explainer));
-    findings.extend(addresses(explainer));
     findings.extend(estimated_tables(explainer));
     findings.extend(kubernetes_versions(explainer, manifests));
     unmodelled(explainer, manifests, &mut findings);
@@ -132,28 +131,6 @@ fn prices(explainer: &Explainer) -> Vec<Finding> {
         findings.push(Finding::note("unpublished-price", message));
     }
     findings
-}
-
-/// Each new node takes an address, and so does each of its pods that is not on the host's network.
-fn addresses(explainer: &Explainer) -> Vec<Finding> {
-    let (cluster, symbols) = (explainer.cluster, &explainer.cluster.symbols);
-    let mut needed: Map<_, u64> = Map::default();
-    for (id, node) in cluster.nodes().filter(|(_, node)| node.launch.is_some()) {
-        let pods =
-            cluster.usage(id).pods.iter().filter(|&&pod| !cluster.class_of(pod).spec.host_network).count();
-        *needed.entry(node.labels.get(names::ZONE)).or_default() += 1 + pods as u64;
-    }
-    let short = cluster.supply.zones.iter().filter_map(|zone| {
-        let here = cluster.supply.scenario.subnets.iter().filter(|it| it.zone.value == zone.name || it.zone_id == zone.id);
-        let counts = here.map(|subnet| subnet.free_addresses).collect::<Option<Vec<_>>>()?;
-        let (free, needed) = (counts.iter().map(|it| u64::from(it.value)).sum::<u64>(), *needed.get(&Some(zone.name))?);
-        let message = format!(
-            "The new nodes and pods in {} need at least {needed} addresses, and its subnets have {free} free. Launches or pod sandboxes would fail.",
-            &symbols[zone.name]
-        );
-        Some(Finding::warning("subnet-addresses", message).at(counts.first()?.origin)).filter(|_| needed > free)
-    });
-    short.collect()
 }
 
 /// Karpenter reads these two from tables of its own, which the catalog only approximates.

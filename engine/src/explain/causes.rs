@@ -13,6 +13,7 @@ use crate::base::symbol::Sym;
 use crate::base::{names, spelling, text};
 use crate::cluster::class::{Ignored, VolumeFaultKind};
 use crate::manifest::model::Operator;
+use crate::scheduling::resources::CORE;
 use crate::supply::TypeSet;
 
 pub struct Cause {
@@ -125,10 +126,12 @@ impl Reasons<'_> {
         let everywhere = values(key, &self.cluster.supply.all());
         if key == names::OS || key == names::WINDOWS_BUILD {
             origins.insert(0, class.ami_family.origin);
+            let has =
+                if self.all.resolved.assumed { "is not in the input and is assumed to have" } else { "has" };
             let (family, os) =
                 (class.ami_family.value.as_str(), text::or(values(names::OS, &self.cluster.supply.all())));
             return format!(
-                "{wanted}, but node class {} has AMI family {family}, under which Karpenter takes every node to be {os}",
+                "{wanted}, but node class {} {has} AMI family {family}, under which Karpenter takes every node to be {os}",
                 self.class_name()
             );
         }
@@ -152,7 +155,7 @@ impl Reasons<'_> {
             values => text::or(values),
         };
         match demand.by {
-            Party::Question => format!("{} has {has}", self.those(reached)),
+            Party::Question => format!("the suitable types have only {has}"),
             _ => format!("{wanted}, but {} has {has}", self.those(reached)),
         }
     }
@@ -224,7 +227,7 @@ impl Reasons<'_> {
         let largest = reached.ones().rev().max_by_key(|&index| left(index))?;
         let [needs, has] = wording::amounts(resource, [wanted, left(largest)], self.symbols);
         let (what, name) = (wording::resource(resource, self.symbols), self.cluster.supply.name(largest));
-        if self.all.sizes[largest].capacity.get(resource) == Quantity::ZERO {
+        if !CORE.contains(&resource) && self.all.sizes[largest].capacity.get(resource) == Quantity::ZERO {
             let anywhere = self.all.sizes.iter().any(|size| size.capacity.get(resource) > Quantity::ZERO);
             let region = &self.cluster.supply.catalog.region;
             return Some(match anywhere {

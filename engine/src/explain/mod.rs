@@ -5,6 +5,7 @@ mod assumptions;
 mod causes;
 mod domains;
 mod funnel;
+mod hazards;
 mod pending;
 pub mod reasons;
 mod sieve;
@@ -108,6 +109,7 @@ impl<'a> Explainer<'a> {
     /// About what the plan assumes, estimates or leaves out.
     pub fn caveats(&self, manifests: &Manifests, region_assumed: bool) -> Vec<Finding> {
         let mut findings = assumptions::findings(self, manifests, region_assumed);
+        findings.extend(hazards::findings(self));
         findings.extend(versions::findings(self));
         findings
     }

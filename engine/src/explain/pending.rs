@@ -138,7 +138,7 @@ impl Explainer<'_> {
         };
         found.or_else(|| self.cut_short()).unwrap_or_else(|| match cluster.pools.is_empty() {
             true => plain("no-pool", "no NodePool could be read, and no existing node takes it".into()),
-            false => plain("crowded-out", "a node could be launched for it alone, but in every pass other pods take the limit or the topology domain first".into()),
+            false => plain("crowded-out", "no single constraint rules out every type, but no pass finds a node that meets its topology rules and limits together with the other pods".into()),
         })
     }
 
@@ -165,7 +165,11 @@ impl Explainer<'_> {
             }
         }
         for funnel in others.iter().take(MOST_OTHER_POOLS) {
-            let Some(other) = Reasons::new(cluster, funnel).cause() else { continue };
+            let Some(other) =
+                Reasons::new(cluster, funnel).cause().filter(|it| !cause.text.starts_with(&it.text))
+            else {
+                continue;
+            };
             cause.text +=
                 &format!(".\nIn {}, {}", wording::pool(&cluster.pools[funnel.pool], symbols), other.text);
         }

@@ -196,6 +196,16 @@ impl<'a> Reasons<'a> {
                 });
                 match (last.by, earlier) {
                     (_, []) => format!("{}, which no new node has", wording::demand(last, symbols)),
+                    _ if self.pool.requirements.get(last.key()).is_some_and(|it| it.is_absent())
+                        && earlier.len() > 1 =>
+                    {
+                        let own = earlier.iter().map(|it| wording::condition(&it.expression, symbols));
+                        format!(
+                            "{}, but the pool's own {} leave that key no value",
+                            wording::demand(last, symbols),
+                            text::and(own)
+                        )
+                    }
                     (Party::Question, _) => text::and(earlier.iter().map(|it| wording::demand(it, symbols))),
                     _ => format!("{}, but {}", wording::demand(last, symbols), text::and(others)),
                 }

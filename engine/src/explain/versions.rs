@@ -19,13 +19,19 @@ use crate::scheduling::validation::Invalid;
 /// A rule that changed: its first minor release, what came before, and where the input rests on it.
 type Change = ((u32, u32), &'static str, fn(&Cluster) -> Option<Origin>);
 
-const CHANGES: [Change; 12] = [
+const CHANGES: [Change; 16] = [
     ((0, 34), "does not count sidecars toward a pod's requests", |cluster| {
         in_pods(cluster, |it| {
             Some(it.spec.containers.iter().find(|it| it.role == ContainerRole::Sidecar)?.origin)
         })
     }),
     ((0, 35), "has no minValues", |cluster| requirements(cluster).find_map(|it| Some(it.min_values?.origin))),
+    ((0, 37), "also ignores a pod whose preferred node affinity names a hostname", |cluster| {
+        in_pods(cluster, |class| {
+            let mut preferred = class.spec.preferred_terms.iter().flat_map(|(_, term)| &term.expressions);
+            Some(preferred.find(|it| it.key.value == names::HOSTNAME)?.origin)
+        })
+    }),
     ((1, 3), "ignores nodeTaintsPolicy, nodeAffinityPolicy and matchLabelKeys in a spread", |cluster| {
         in_pods(cluster, |class| {
             let mut spreads = class.spec.spreads.iter();
@@ -67,6 +73,19 @@ const CHANGES: [Change; 12] = [
     ),
     ((1, 8), "ignores pod-level resources", |cluster| {
         in_pods(cluster, |class| Some(class.spec.requests.first()?.origin))
+    }),
+    ((1, 7), "does not know instance-capability-flex", |cluster| {
+        Some(requirements(cluster).find(|it| it.key.value == names::INSTANCE_FLEX)?.origin)
+    }),
+    ((1, 9), "lets a pod's volumes narrow the domains of its spreads", |cluster| {
+        in_pods(cluster, |class| {
+            Some(class.spec.spreads.first().filter(|_| !class.volumes.is_empty())?.origin)
+        })
+    }),
+    ((1, 11), "does not hold a dynamic pool to limits.nodes", |cluster| {
+        let mut limits =
+            cluster.pools.iter().filter(|pool| pool.provisions()).flat_map(|pool| &pool.spec.limits);
+        Some(limits.find(|limit| limit.resource == names::NODES)?.origin)
     }),
     ((1, 9), "has no Gte or Lte", |cluster| {
         Some(requirements(cluster).find(|it| matches!(it.operator, Operator::Gte | Operator::Lte))?.origin)

@@ -9,10 +9,10 @@ use crate::base::origin::At;
 use crate::base::symbol::{Sym, Symbols};
 use crate::base::text;
 use crate::cluster::Cluster;
-use crate::cluster::pool::Unready;
+use crate::cluster::pool::{Unready, pool_key};
 use crate::manifest::model::{
-    AmiFamily, ApiVersion, Label, Labels, Manifests, Meta, NodeClass, NodePool, Operator, PlacementGroup,
-    Reservation, SelectorTerm, Subnet,
+    AmiFamily, Label, Labels, Manifests, Meta, NodeClass, NodePool, Operator, PlacementGroup, Reservation,
+    SelectorTerm, Subnet,
 };
 use crate::scheduling::matching::glob;
 use crate::supply::ResolvedClass;
@@ -26,10 +26,12 @@ pub fn resolve(
 ) -> ResolvedClass {
     let symbols = &cluster.symbols;
     let name = pool.node_class.map_or(names::DEFAULT, |class| class.value);
-    let given = manifests.node_classes.iter().find(|class| class.meta.name == name);
+    // During a migration, an AWSNodeTemplate and an EC2NodeClass often share a name.
+    let same_era = |class: &&NodeClass| class.api.value.is_alpha() == pool.api.value.is_alpha();
+    let candidates = || manifests.node_classes.iter().filter(same_era);
+    let given = candidates().find(|class| class.meta.name == name);
     if let (None, Some(wanted)) = (given, pool.node_class) {
-        let others: Vec<Sym> =
-            manifests.node_classes.iter().filter(|it| !it.inline).map(|it| it.meta.name).collect();
+        let others: Vec<Sym> = candidates().filter(|it| !it.inline).map(|it| it.meta.name).collect();
         let is_class = |kind| ["EC2NodeClass", "AWSNodeTemplate"].contains(&&symbols[kind]);
         if manifests.refused.iter().any(|it| is_class(it.kind) && it.name == name) {
             unready.push(Unready::RefusedClass(wanted));
@@ -41,11 +43,7 @@ pub fn resolve(
         meta: Meta { name, ..Meta::default() },
         api: At::assumed(pool.api.value),
         // AL2023 came after the last release to serve Provisioners.
-        ami_family: At::assumed(if pool.api.value == ApiVersion::V1alpha5 {
-            AmiFamily::Al2
-        } else {
-            AmiFamily::Al2023
-        }),
+        ami_family: At::assumed(if pool.api.value.is_alpha() { AmiFamily::Al2 } else { AmiFamily::Al2023 }),
         ..NodeClass::default()
     });
     unready.extend(class.not_ready.map(Unready::ClassNotReady));
@@ -88,12 +86,16 @@ pub fn resolve(
     }
 }
 
-/// One in every regular zone, and in each Local Zone that a pool of this class names.
+/// One in every regular zone, and in each Local Zone that a pool of this class names or has a node in.
 fn assumed_subnets(cluster: &Cluster, manifests: &Manifests, pool: &NodePool) -> Vec<Subnet> {
     let siblings = || manifests.pools.iter().filter(|other| other.node_class == pool.node_class);
     let listed = siblings().flat_map(|pool| &pool.requirements).filter(|it| it.operator == Operator::In);
     let mut named: Vec<Sym> = listed.flat_map(|it| &it.values).map(|value| value.value).collect();
     named.extend(siblings().flat_map(|pool| pool.labels.iter()).map(|label| label.value));
+    let is_theirs =
+        |labels: &&Labels| siblings().any(|pool| labels.get(pool_key(pool)) == Some(pool.meta.name));
+    let nodes = manifests.nodes.iter().map(|node| &node.meta.labels).filter(is_theirs);
+    named.extend(nodes.filter_map(|labels| labels.get(names::ZONE)));
     let zones = cluster
         .supply
         .zones
@@ -184,6 +186,16 @@ pub fn check(cluster: &Cluster, manifests: &Manifests, findings: &mut Vec<Findin
             );
             findings.push(Finding::warning("unresolved-selector", message).at(origin));
         };
+        let by_id =
+            !class.subnet_terms.is_empty() && class.subnet_terms.iter().all(|term| term.id != names::EMPTY);
+        if resolved.subnets_assumed && by_id && class.subnet_terms.len() < resolved.subnets.len() {
+            let what = format!(
+                "selects {} by id, so it has fewer zones than the {} that are assumed, and the input does not say which",
+                text::count(class.subnet_terms.len(), "subnet"),
+                resolved.subnets.len(),
+            );
+            open(class.subnet_terms[0].origin, &what, "subnets");
+        }
         if let Some(uncounted) = resolved.reservations.iter().find(|it| it.count.is_none()) {
             let what = format!(
                 "has reservations of unknown size, each taken to have {ASSUMED_RESERVATION_SIZE} instance left"

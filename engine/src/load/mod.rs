@@ -3,6 +3,8 @@
 mod admission;
 mod buffers;
 mod classes;
+mod cut_down;
+mod letters;
 mod members;
 mod nodes;
 mod owners;
@@ -83,7 +85,8 @@ pub fn load(
 ) -> Loaded {
     let settings = Settings::resolve(manifests, version, options.corrected, findings);
     region::check(manifests, &catalog, findings);
-    let zones = Zones::resolve(&catalog, manifests);
+    let mut zones = Zones::resolve(&catalog, manifests);
+    letters::adopt(&mut zones, manifests, &catalog.region, findings);
     let mut symbols = core::mem::take(&mut manifests.symbols);
     let supply = Supply::new(catalog, zones, manifests.scenario.clone(), &mut symbols);
     let mut cluster = Cluster::new(symbols, settings, supply);

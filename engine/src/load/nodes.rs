@@ -3,6 +3,7 @@
 use alloc::format;
 use alloc::vec::Vec;
 
+use super::cut_down;
 use crate::base::finding::Finding;
 use crate::base::origin::Origin;
 use crate::base::quantity::Quantity;
@@ -25,6 +26,7 @@ pub fn load(cluster: &mut Cluster, manifests: &Manifests, findings: &mut Vec<Fin
         manifests.csi_nodes.iter().map(|it| (it.meta.name, &it.limits)).collect();
 
     let (mut ids, mut joined, mut sizeless) = (Map::default(), Set::default(), Vec::new());
+    let mut unlabelled = Vec::new();
     for given in &manifests.nodes {
         let claim = claim_of.get(&given.provider_id).or(claim_of.get(&given.meta.name)).copied();
         joined.extend(claim.map(|claim| claim.meta.name));
@@ -33,6 +35,9 @@ pub fn load(cluster: &mut Cluster, manifests: &Manifests, findings: &mut Vec<Fin
         node.attach_limits = limits.map(|(driver, limit)| (*driver, limit.value)).collect();
         if node.allocatable == Resources::default() {
             sizeless.push(&given.meta);
+        }
+        if cut_down::fill_labels(cluster, &mut node) {
+            unlabelled.push(&given.meta);
         }
         ids.insert(node.name, add(cluster, node));
     }
@@ -47,6 +52,13 @@ pub fn load(cluster: &mut Cluster, manifests: &Manifests, findings: &mut Vec<Fin
         let registered = node.phase != Phase::InFlight;
         let (name, id) = (node.name, add(cluster, node));
         ids.extend(registered.then_some((name, id)));
+    }
+    if let Some(first) = unlabelled.first() {
+        let list = text::and(unlabelled.iter().map(|meta| &cluster.symbols[meta.name]));
+        let message = format!(
+            "The usual labels are assumed where a Node was cut down ({list}): Linux, and those that its zone, type and pool imply."
+        );
+        findings.push(Finding::note("assumed-node-labels", message).at(first.origin));
     }
     if let Some(first) = sizeless.first() {
         let list = text::and(sizeless.iter().map(|meta| &cluster.symbols[meta.name]));
@@ -104,11 +116,14 @@ fn registered(cluster: &mut Cluster, given: &model::Node, claim: Option<&NodeCla
         phase == Phase::Starting && (listed || clears_by_itself(taint, &cluster.symbols))
     });
 
-    let (mut capacity, mut allocatable) =
-        (Resources::from_amounts(&given.capacity), Resources::from_amounts(&given.allocatable));
+    let (name, origin) = (given.meta.name, given.meta.origin);
+    let mut node = Node { name, labels, taints, startup_taints, pool, phase, origin, ..Node::default() };
+    cut_down::fill_size(cluster, given, &mut node);
     if let Some(claim) = claim.filter(|_| phase == Phase::Starting) {
         // Device plugins report late, and until then the claim's figures stand.
-        for (own, expected) in [(&mut capacity, &claim.capacity), (&mut allocatable, &claim.allocatable)] {
+        for (own, expected) in
+            [(&mut node.capacity, &claim.capacity), (&mut node.allocatable, &claim.allocatable)]
+        {
             for amount in expected {
                 if own.get(amount.resource) == Quantity::ZERO {
                     own.set(amount.resource, amount.quantity);
@@ -116,38 +131,7 @@ fn registered(cluster: &mut Cluster, given: &model::Node, claim: Option<&NodeCla
             }
         }
     }
-    match (given.capacity.is_empty(), given.allocatable.is_empty()) {
-        (true, false) => capacity = allocatable.clone(),
-        (false, true) => allocatable = capacity.clone(),
-        (true, true) => {
-            let index =
-                labels.get(names::INSTANCE_TYPE).and_then(|name| cluster.supply.find(&cluster.symbols[name]));
-            let types =
-                pool.map(|pool| cluster.types_of(&cluster.pools[pool])).or(cluster.instance_types.first());
-            if let Some(size) = index.zip(types).map(|(index, types)| &types.sizes[index]) {
-                (capacity, allocatable) = (size.capacity.clone(), size.allocatable.clone());
-            }
-        }
-        (false, false) => {}
-    }
-    if !given.allocatable.is_empty() && given.allocatable.iter().all(|amount| amount.resource != names::PODS)
-    {
-        // The kubelet's default, for a manifest that was cut down to CPU and memory.
-        allocatable.set(names::PODS, allocatable.get(names::PODS).max(Quantity::units(110)));
-    }
-    let (name, origin) = (given.meta.name, given.meta.origin);
-    Node {
-        name,
-        labels,
-        taints,
-        startup_taints,
-        capacity,
-        allocatable,
-        pool,
-        phase,
-        origin,
-        ..Node::default()
-    }
+    node
 }
 
 /// A claim that names its node has joined, although the input lacks the Node.

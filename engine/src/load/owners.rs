@@ -66,7 +66,9 @@ pub fn families<'a>(manifests: &'a Manifests, symbols: &mut Symbols) -> Vec<Fami
         let direct = owner_of(meta).and_then(|key| objects.get(&key).copied());
         // A Deployment names its ReplicaSets after itself and their hash.
         let by_name = || {
-            let stem = symbols[meta.owner?.name].strip_suffix(&symbols[hash?])?.strip_suffix('-')?;
+            let owner = meta.owner.filter(|owner| &symbols[owner.kind] == "ReplicaSet")?;
+            let (stem, suffix) = symbols[owner.name].rsplit_once('-')?;
+            hash.is_none_or(|hash| &symbols[hash] == suffix).then_some(())?;
             objects.get(&(meta.namespace, deployment_kind, symbols.find(stem)?)).copied()
         };
         let adopts = |root: &&Workload| {

@@ -10,7 +10,7 @@ use crate::base::origin::At;
 use crate::base::symbol::Sym;
 use crate::base::{Map, names};
 use crate::cluster::Cluster;
-use crate::cluster::pool::{Pool, Unready, pool_key};
+use crate::cluster::pool::{MOST_STATIC_NODES, Pool, Unready, pool_key};
 use crate::manifest::model::{Manifests, Meta, NodePool};
 use crate::scheduling::requirements::Requirements;
 use crate::scheduling::validation::check_pool;
@@ -31,10 +31,10 @@ pub fn load(cluster: &mut Cluster, manifests: &Manifests, findings: &mut Vec<Fin
     });
 
     let overlaid = cluster.settings.node_overlay && !manifests.overlays.is_empty();
-    let mut by_class: Map<Option<Sym>, usize> = Map::default();
+    let mut by_class: Map<(bool, Option<Sym>), usize> = Map::default();
     for mut spec in specs {
         if let Some(only) = manifests.node_classes.first().filter(|_| assumed) {
-            spec.node_class = Some(At::assumed(only.meta.name));
+            (spec.node_class, spec.api) = (Some(At::assumed(only.meta.name)), At::assumed(only.api.value));
         }
         let mut unready: Vec<Unready> =
             check_pool(&spec, &cluster.symbols).into_iter().map(Unready::Invalid).collect();
@@ -42,7 +42,8 @@ pub fn load(cluster: &mut Cluster, manifests: &Manifests, findings: &mut Vec<Fin
         let resolved = classes::resolve(cluster, manifests, &spec, &mut unready);
 
         // A pool's own kubelet settings, and overlays, give it types that no other pool has.
-        let shared = (!overlaid && spec.kubelet.is_none()).then(|| spec.node_class.map(|class| class.value));
+        let shared = (!overlaid && spec.kubelet.is_none())
+            .then(|| (spec.api.value.is_alpha(), spec.node_class.map(|class| class.value)));
         let types = shared.and_then(|class| by_class.get(&class).copied()).unwrap_or_else(|| {
             let types =
                 InstanceTypes::new(&cluster.supply, resolved, &cluster.settings, &mut cluster.symbols);
@@ -72,11 +73,19 @@ pub fn load(cluster: &mut Cluster, manifests: &Manifests, findings: &mut Vec<Fin
     } else if let Some(first) = manifests.overlays.first() {
         findings.push(gate_off("NodeOverlay", "NodeOverlays change nothing").at(first.meta.origin));
     }
-    for pool in cluster.pools.iter().filter(|_| !cluster.settings.static_capacity) {
-        let effect = || format!("static NodePool {} launches nothing", &cluster.symbols[pool.name()]);
-        findings.extend(
-            pool.spec.replicas.map(|replicas| gate_off("StaticCapacity", &effect()).at(replicas.origin)),
-        );
+    for (pool, replicas) in cluster.pools.iter().filter_map(|pool| Some((pool, pool.spec.replicas?))) {
+        let name = &cluster.symbols[pool.name()];
+        if !cluster.settings.static_capacity {
+            findings.push(
+                gate_off("StaticCapacity", &format!("static NodePool {name} launches nothing"))
+                    .at(replicas.origin),
+            );
+        } else if replicas.value > MOST_STATIC_NODES {
+            let message = format!(
+                "Static NodePool {name} is planned with {MOST_STATIC_NODES} nodes, the most that Kubernetes supports."
+            );
+            findings.push(Finding::warning("too-many-nodes", message).at(replicas.origin));
+        }
     }
 }
 

@@ -52,8 +52,8 @@ struct Mention {
     times: usize,
 }
 
-/// In the order of their first mention, the most telling kinds first.
-fn mentions(manifests: &Manifests) -> Vec<Mention> {
+/// Every zone and region that the input names, the most telling kinds first.
+pub(super) fn places(manifests: &Manifests) -> Vec<At<Sym>> {
     let is_place = |key: Sym| [names::ZONE, names::ZONE_ID, names::REGION].contains(&names::unalias(key));
     let in_labels = |labels: &Labels| -> Vec<At<Sym>> {
         labels
@@ -94,11 +94,18 @@ fn mentions(manifests: &Manifests) -> Vec<Mention> {
     places.extend(terms.flat_map(|term| in_expressions(&term.expressions)));
     places.extend(manifests.scenario.offerings.iter().filter_map(|row| row.zone));
     places.extend(manifests.scenario.reservations.iter().map(|reservation| reservation.zone));
+    places
+}
 
+/// In the order of their first mention.
+fn mentions(manifests: &Manifests) -> Vec<Mention> {
+    let providers = manifests.nodes.iter().map(|node| At::new(node.provider_id, node.meta.origin));
     let mut regions: Map<Sym, Option<&'static Region>> = Map::default();
     let mut mentions: Vec<Mention> = Vec::new();
-    for place in places {
+    for place in places(manifests).into_iter().chain(providers) {
+        // A provider id reads aws:///ZONE/INSTANCE.
         let text = &manifests.symbols[place.value];
+        let text = text.strip_prefix("aws:///").unwrap_or(text);
         let region = regions
             .entry(place.value)
             .or_insert_with(|| Region::find(text).or_else(|| Region::of_zone(text)));

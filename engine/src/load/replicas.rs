@@ -50,13 +50,20 @@ impl Loader<'_> {
             missing.into_iter().map(|ordinal| self.factory.replica(self.cluster, &mould, ordinal)).collect();
 
         let node = object.template.node.map(|name| self.nodes.get(&name.value).copied());
+        if let Some(name) = object.template.node {
+            let message = |it: &str| {
+                format!(
+                    "{it} sets nodeName, which bypasses scheduling. dryfit does not check that the kubelet admits its pods."
+                )
+            };
+            self.report(|it| Finding::warning("not-modelled", message(it)).at(name.origin));
+        }
         match node {
             _ if refused => self.hold_for_good(workload, held),
             Some(None) => self.workload().elsewhere += held.len() as u32,
             None if (stateful && object.ordered) || members.iter().any(|it| !it.current) => {
                 self.release_gradually(workload, object, &members, held, desired);
             }
-            // A template with a nodeName bypasses the scheduler.
             _ => held.into_iter().for_each(|pod| {
                 _ = self.cluster.add_pod(Pod { node: node.flatten(), given: node.is_some(), ..pod })
             }),

@@ -32,7 +32,11 @@ pub struct Storage<'a> {
     claims: Map<(Sym, Sym), &'a VolumeClaim>,
     namespaces_with_claims: Set<Sym>,
     volumes: Map<Sym, &'a Volume>,
+    /// By the claim that its `claimRef` names, each volume's own name.
+    promised: Map<(Sym, Sym), At<Sym>>,
     classes: &'a [StorageClass],
+    /// The first EBS class that creates a template's volumes before their pods are placed.
+    pub early: Option<At<Sym>>,
     /// What was taken to exist, as in `StorageClass gp3`.
     pub assumed: Vec<At<String>>,
 }
@@ -54,7 +58,15 @@ impl<'a> Storage<'a> {
             claims: claims().map(|claim| ((claim.meta.namespace, claim.meta.name), claim)).collect(),
             namespaces_with_claims: claims().map(|claim| claim.meta.namespace).collect(),
             volumes: manifests.volumes.iter().map(|volume| (volume.meta.name, volume)).collect(),
+            promised: (manifests.volumes.iter())
+                .filter_map(|it| {
+                    it.claim.map(|(namespace, claim)| {
+                        ((namespace, claim.value), At::new(it.meta.name, claim.origin))
+                    })
+                })
+                .collect(),
             classes: &manifests.storage_classes,
+            early: None,
             assumed: Vec::new(),
         }
     }
@@ -66,12 +78,14 @@ impl<'a> Storage<'a> {
             let spec = claim.map(|claim| &claim.spec).or(mount.template.map(|(_, spec)| spec));
             // Claims yet to be created go by their template's name, so that their pods share a class.
             let name = mount.template.filter(|_| claim.is_none()).map_or(mount.name.value, |(name, _)| name);
-            let backing = match (claim, spec) {
-                (Some(claim), _) if claim.meta.deleting => Err(Kind::Deleting),
-                (Some(claim), _) if claim.lost => Err(Kind::Lost),
-                (_, Some(spec)) => {
-                    self.backing(spec, claim.is_some_and(|it| it.live && !it.bind_completed), symbols)
-                }
+            let volume = spec
+                .and_then(|it| it.volume_name)
+                .or(self.promised.get(&(namespace, mount.name.value)).copied());
+            let backing = match (claim, volume, spec) {
+                (Some(claim), ..) if claim.meta.deleting => Err(Kind::Deleting),
+                (Some(claim), ..) if claim.lost => Err(Kind::Lost),
+                (_, Some(volume), _) => self.existing(volume, claim, symbols),
+                (_, None, Some(spec)) => self.provisioned(spec, claim, symbols),
                 _ if self.namespaces_with_claims.contains(&namespace) => Err(Kind::Missing),
                 _ => {
                     Ok(Backing { exists: true, ..self.assume("PersistentVolumeClaim", mount.name, symbols) })
@@ -106,24 +120,29 @@ impl<'a> Storage<'a> {
         resolved
     }
 
-    /// `stuck`: the claim comes from a cluster in which its binding has not completed.
-    fn backing(
+    fn existing(
         &mut self,
-        spec: &VolumeClaimSpec,
-        stuck: bool,
+        name: At<Sym>,
+        claim: Option<&VolumeClaim>,
         symbols: &Symbols,
     ) -> Result<Backing<'a>, Kind> {
-        if let Some(name) = spec.volume_name {
-            return match self.volumes.get(&name.value) {
-                None if !self.volumes.is_empty() => Err(Kind::MissingVolume(name)),
-                Some(volume) if volume.meta.deleting => Err(Kind::DeletingVolume(name)),
-                _ if stuck => Err(Kind::BindingIncomplete(name)),
-                Some(it) => {
-                    Ok(Backing { terms: &it.node_affinity, driver: it.driver, local: it.local, exists: true })
-                }
-                None => Ok(Backing { exists: true, ..self.assume("PersistentVolume", name, symbols) }),
-            };
+        match self.volumes.get(&name.value) {
+            None if !self.volumes.is_empty() => Err(Kind::MissingVolume(name)),
+            Some(volume) if volume.meta.deleting => Err(Kind::DeletingVolume(name)),
+            _ if claim.is_some_and(|it| it.live && !it.bind_completed) => Err(Kind::BindingIncomplete(name)),
+            Some(it) => {
+                Ok(Backing { terms: &it.node_affinity, driver: it.driver, local: it.local, exists: true })
+            }
+            None => Ok(Backing { exists: true, ..self.assume("PersistentVolume", name, symbols) }),
         }
+    }
+
+    fn provisioned(
+        &mut self,
+        spec: &VolumeClaimSpec,
+        claim: Option<&VolumeClaim>,
+        symbols: &Symbols,
+    ) -> Result<Backing<'a>, Kind> {
         let class = match spec.storage_class {
             Some(name) if name.value == names::EMPTY => return Err(Kind::NoClass),
             Some(name) if self.classes.is_empty() => return Ok(self.assume("StorageClass", name, symbols)),
@@ -136,10 +155,14 @@ impl<'a> Storage<'a> {
             None => self.classes.iter().rfind(|class| class.is_default).ok_or(Kind::NoClass)?,
         };
         if !class.waits_for_consumer.value {
-            return Err(Kind::Immediate(At::new(
-                class.meta.name,
-                class.waits_for_consumer.origin.or(class.meta.origin),
-            )));
+            let at = At::new(class.meta.name, class.waits_for_consumer.origin.or(class.meta.origin));
+            let zonal = class.provisioner.value == names::EBS_DRIVER;
+            // A claim that is seen unbound waits for a volume whose zone decides the plan. A new one
+            // gets its volume in a moment.
+            if claim.is_some_and(|it| it.live || zonal) {
+                return Err(Kind::Immediate(at));
+            }
+            self.early = self.early.or(zonal.then_some(at));
         }
         Ok(Backing { terms: &class.allowed_topologies, driver: class.provisioner.value, ..UNCONSTRAINED })
     }

@@ -67,6 +67,14 @@ pub fn load(
     }
     buffers::load(&mut loader);
 
+    if let Some(class) = loader.factory.storage.early {
+        let message = format!(
+            "StorageClass {} has Immediate binding, so each volume is created in some zone before its pod is placed. The plan takes those zones \
+             to suit the pods; WaitForFirstConsumer makes sure that they do.",
+            &loader.cluster.symbols[class.value]
+        );
+        loader.findings.push(Finding::warning("immediate-binding", message).at(class.origin));
+    }
     let assumed = &loader.factory.storage.assumed;
     if let Some(first) = assumed.first() {
         let mut objects: Vec<&str> = assumed.iter().map(|it| it.value.as_str()).collect();

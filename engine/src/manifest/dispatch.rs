@@ -129,6 +129,11 @@ fn skip(reader: Reader, node: &Node, kind: &str, api_version: &str) {
             "unknown-workload",
             "holds a pod template, but its kind is not modelled, so its pods are not planned.".into(),
         )
+    } else if matches!(kind, "ResourceQuota" | "ScaledObject" | "VerticalPodAutoscaler") {
+        (
+            "not-modelled",
+            "can change the number or the size of pods, but is not modelled, so it is skipped.".into(),
+        )
     } else if matches!(kind, "NodePool" | "Provisioner") {
         ("foreign-kind", format!("is of {}, not of karpenter.sh, so it is skipped.", shorten(api_version)))
     } else {

@@ -5,39 +5,54 @@ use alloc::vec::Vec;
 use crate::base::origin::Origin;
 use crate::base::symbol::Sym;
 use crate::base::{Map, Set, names};
-use crate::bind::Binder;
+use crate::bind::{Binder, Filter};
 use crate::cluster::class::{Traits, VolumeTopology};
 use crate::cluster::node::Phase;
+use crate::cluster::pool::MOST_STATIC_NODES;
 use crate::cluster::{ClassId, Cluster, NodeId, Pod, PodId, Sharing};
 use crate::load::Release;
 use crate::manifest::model::{Expression, Label, NodeTerm};
+use crate::scheduling::matching::{Tolerance, wants_node};
 use crate::scheduling::requirements::Requirements;
 use crate::solve::claim::Claim;
 
-/// Kubernetes supports no more in a whole cluster.
-const MOST_STATIC_NODES: usize = 5000;
-
-/// Binds a pod of each DaemonSet to each of the nodes that lacks one and can take it. Whether that
-/// changed the room that Karpenter sets aside.
-pub fn start_daemons(cluster: &mut Cluster, binder: &mut Binder, nodes: &[NodeId]) -> bool {
+/// Binds a pod of each DaemonSet to each of the nodes that lacks one and can take it, and notes in
+/// `crowded` the nodes that have no room. Whether that changed what Karpenter sets aside.
+pub fn start_daemons(
+    cluster: &mut Cluster,
+    binder: &mut Binder,
+    nodes: &[NodeId],
+    crowded: &mut Map<usize, Vec<Sym>>,
+) -> bool {
     let mut live = Set::default();
-    for &node in nodes {
+    for &id in nodes {
         let present: Set<_> =
-            cluster.usage(node).pods.iter().map(|&pod| cluster.class_of(pod).workload).collect();
+            cluster.usage(id).pods.iter().map(|&pod| cluster.class_of(pod).workload).collect();
         for position in 0..cluster.daemons.len() {
-            let daemon = &cluster.daemons[position];
+            let (daemon, node, symbols) = (&cluster.daemons[position], cluster.node(id), &cluster.symbols);
+            let class = cluster.class(daemon.class);
+            if present.contains(&class.workload)
+                || !wants_node(&class.spec, node.name, &node.labels, symbols)
+                || !Tolerance::lenient(&class.spec).bears_all(&node.taints, symbols)
+            {
+                continue;
+            }
             let pod = Pod {
                 name: daemon.name,
-                ordinal: Some(node.index() as u32),
+                ordinal: Some(id.index() as u32),
                 class: daemon.class,
                 ..Pod::default()
             };
-            if !present.contains(&cluster.class(pod.class).workload)
-                && binder.check(cluster, &pod, node).is_ok()
-            {
-                let id = cluster.add_pod(pod);
-                binder.bind(cluster, id, node);
-                live.insert(position);
+            match binder.check(cluster, &pod, id) {
+                Ok(()) => {
+                    let pod = cluster.add_pod(pod);
+                    binder.bind(cluster, pod, id);
+                    live.insert(position);
+                }
+                Err(Filter::Resource(_) | Filter::HostPort(_)) => {
+                    crowded.entry(position).or_default().push(node.name)
+                }
+                Err(_) => {}
             }
         }
     }
@@ -131,7 +146,7 @@ pub fn static_shortfall(cluster: &Cluster) -> Vec<(usize, usize)> {
         let limit = pool.spec.limits.iter().find(|limit| limit.resource == names::NODES);
         let limit = limit.map_or(i64::MAX, |limit| limit.quantity.ceil_units());
         let wanted =
-            i64::from(pool.spec.replicas?.value).min(limit).clamp(0, MOST_STATIC_NODES as i64) as usize;
+            i64::from(pool.spec.replicas?.value).min(limit).clamp(0, MOST_STATIC_NODES.into()) as usize;
         let own =
             cluster.nodes().filter(|(_, node)| node.pool == Some(position) && node.phase != Phase::Deleting);
         Some((position, wanted.saturating_sub(own.count())))

@@ -56,6 +56,8 @@ pub struct Outcome {
     pub launching_passes: u32,
     /// The most requirement items on a claim, by pool.
     pub most_items: Map<usize, usize>,
+    /// By DaemonSet, the nodes that had no room for its pod.
+    pub crowded_daemons: Map<usize, Vec<Sym>>,
     /// Static pools whose nodes could not be launched.
     pub static_faults: Vec<usize>,
     pub ending: Ending,
@@ -103,7 +105,7 @@ impl<'a> Simulator<'a> {
         let mut binder = Binder::default();
         let ready = self.cluster.nodes().filter(|(_, node)| node.phase == Phase::Initialized);
         let ready: Vec<NodeId> = ready.map(|(id, _)| id).collect();
-        controllers::start_daemons(self.cluster, &mut binder, &ready);
+        controllers::start_daemons(self.cluster, &mut binder, &ready, &mut self.outcome.crowded_daemons);
         self.trace.bound_early(self.cluster, &binder.bindings);
         self.fill_static_pools();
         self.settle(passes)
@@ -222,7 +224,8 @@ impl<'a> Simulator<'a> {
 
         let mut binder = Binder::default();
         // Once a DaemonSet has pods, Karpenter goes by them, so its next pass may differ.
-        moved |= controllers::start_daemons(self.cluster, &mut binder, &ready);
+        moved |=
+            controllers::start_daemons(self.cluster, &mut binder, &ready, &mut self.outcome.crowded_daemons);
         let daemons = binder.bindings.len();
         binder.bind_planned(self.cluster, planned);
         self.outcome.waiting.retain(|&pod| self.cluster.pod(pod).node.is_none());
@@ -264,9 +267,13 @@ impl<'a> Simulator<'a> {
     /// Their nodes are on the way while Karpenter's first pass runs.
     fn fill_static_pools(&mut self) {
         for (pool, missing) in controllers::static_shortfall(self.cluster) {
+            let mut writer = Writer::default();
             for _ in 0..missing {
-                let claim =
-                    Writer::default().write(self.cluster, controllers::static_claim(self.cluster, pool));
+                // A launch into a reservation changes what the next one can have.
+                if self.cluster.types_of(&self.cluster.pools[pool]).offerings.has_reservations() {
+                    writer = Writer::default();
+                }
+                let claim = writer.write(self.cluster, controllers::static_claim(self.cluster, pool));
                 if self.launch(&claim, Phase::InFlight).is_none() {
                     self.outcome.static_faults.push(pool);
                     break;

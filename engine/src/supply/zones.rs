@@ -56,6 +56,13 @@ impl Zones {
         self.0[target] = Zone { name, confirmed: true, ..self.0[target] };
     }
 
+    /// Gives the name to the first Availability Zone that is unpaired and spare, and returns its id.
+    pub fn rename_spare(&mut self, name: Sym, spare: impl Fn(&Zone) -> bool) -> Option<Sym> {
+        let zone = self.0.iter_mut().find(|zone| !zone.local && !zone.confirmed && spare(zone))?;
+        zone.name = name;
+        Some(zone.id)
+    }
+
     pub fn iter(&self) -> core::slice::Iter<'_, Zone> {
         self.0.iter()
     }

@@ -51,6 +51,46 @@ fn an_unbound_claim_with_immediate_binding_holds_its_pod_back() {
 }
 
 #[test]
+fn a_new_claim_with_immediate_binding_gets_its_volume() {
+    let templated = run(&[&storage_class(""), &stateful(2)]);
+    assert_eq!(templated.counts().0, 2);
+    assert!(templated.finding("immediate-binding").message.contains("WaitForFirstConsumer"));
+    let efs = storage_class("").replace("ebs", "efs");
+    assert_eq!(run(&[&efs, &claim(), &deployment("web", 2, "", MOUNT)]).counts().0, 2);
+}
+
+#[test]
+fn a_volume_finds_its_claim_by_claim_ref_or_by_phase() {
+    let affinity = format!(
+        "nodeAffinity: {{required: {{nodeSelectorTerms: [{{matchExpressions: [{}]}}]}}}}",
+        is_in(ZONE, "us-east-2b")
+    );
+    for (claim, reference) in [
+        ("spec: {}", "claimRef: {namespace: default, name: data}"),
+        ("spec: {volumeName: disk}\nstatus: {phase: Bound}", ""),
+    ] {
+        let volume = object("v1", "PersistentVolume", "disk", &format!("spec: {{{affinity}, {reference}}}"));
+        let claim = object("v1", "PersistentVolumeClaim", "data", claim);
+        assert_eq!(
+            run(&[&pool("general", "m5.large"), &claim, &volume, &deployment("web", 1, "", MOUNT)])
+                .launched(),
+            ["general m5.large b"]
+        );
+    }
+}
+
+#[test]
+fn one_ebs_volume_on_several_nodes_is_a_warning() {
+    let run = run(&[
+        &pool("general", "m5.large"),
+        &storage_class(LATE),
+        &claim(),
+        &deployment("web", 2, "cpu: 1", MOUNT),
+    ]);
+    assert!(run.finding("volume-on-several-nodes").message.contains("default/data"));
+}
+
+#[test]
 fn a_claim_that_was_not_pasted_is_assumed_unless_others_were() {
     let pods = deployment("web", 1, "", MOUNT);
     assert!(run(&[&pods]).finding("assumed-volumes").message.contains("PersistentVolumeClaim data"));

@@ -30,7 +30,8 @@ pub fn claim(root: Field, meta: Meta) {
     let claim = VolumeClaim {
         meta,
         spec: claim_spec(root),
-        bind_completed: annotation(root, "pv.kubernetes.io/bind-completed").is_present(),
+        bind_completed: annotation(root, "pv.kubernetes.io/bind-completed").is_present()
+            || phase == Some("Bound"),
         live: phase.is_some() || root.object.is_live(),
         lost: phase == Some("Lost"),
     };
@@ -61,6 +62,9 @@ pub fn volume(root: Field, meta: Meta) {
     let volume = Volume {
         meta,
         driver: if in_tree { names::EBS_DRIVER } else { spec.get("csi").get("driver").sym() },
+        claim: spec.get("claimRef").get("name").name().map(|name| {
+            (spec.get("claimRef").get("namespace").name().map_or(names::DEFAULT, |it| it.value), name)
+        }),
         local: spec.get("local").is_present() || spec.get("hostPath").is_present(),
         node_affinity: node_terms(spec.get("nodeAffinity").with_keys(keys!(required)).get("required")),
     };

@@ -17,6 +17,12 @@ pub enum ApiVersion {
     V1,
 }
 
+impl ApiVersion {
+    pub fn is_alpha(self) -> bool {
+        self == Self::V1alpha5
+    }
+}
+
 /// A NodePool or a Provisioner.
 #[derive(Clone, Debug, Default)]
 pub struct NodePool {

@@ -21,7 +21,7 @@ pub struct VolumeClaimSpec {
 pub struct VolumeClaim {
     pub meta: Meta,
     pub spec: VolumeClaimSpec,
-    /// The annotation `pv.kubernetes.io/bind-completed`.
+    /// The annotation `pv.kubernetes.io/bind-completed`, or the phase that follows from it.
     pub bind_completed: bool,
     /// Whether the object came from a cluster: it has a `status.phase`, `uid` or `resourceVersion`.
     pub live: bool,
@@ -34,6 +34,8 @@ pub struct Volume {
     pub meta: Meta,
     /// The CSI driver; in-tree EBS counts as `ebs.csi.aws.com`. Empty for any other source.
     pub driver: Sym,
+    /// The namespace and the name in `claimRef`.
+    pub claim: Option<(Sym, At<Sym>)>,
     /// A `local` or `hostPath` source.
     pub local: bool,
     /// Alternatives.
