@@ -46,8 +46,17 @@ pub struct VolumeTopology {
     pub claim: Sym,
     /// Alternatives.
     pub terms: Vec<NodeTerm>,
-    /// Karpenter disregards the hostname of a local volume.
-    pub local: bool,
+    pub sight: Sight,
+}
+
+/// How much of a volume's topology Karpenter reads. kube-scheduler reads all of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sight {
+    Whole,
+    /// Of a local volume.
+    AllButHostname,
+    /// Of a volume that has only a zone label.
+    Nothing,
 }
 
 /// Why a pod's claim keeps both kube-scheduler and Karpenter from placing it.

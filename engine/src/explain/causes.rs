@@ -44,10 +44,14 @@ impl Reasons<'_> {
             }
             Test::Priced => {
                 origins[0] = self.reason(position, *each.first()?).1;
+                let overlay = if self.cluster.settings.since(1, 14) {
+                    ", or set a price with a NodeOverlay"
+                } else {
+                    ""
+                };
                 format!(
-                    "AWS sells {those} {} but publishes no price for it, and Karpenter treats an offering without a price as \
-                     unavailable. Allow another capacity type, zone or family, or set a price with a NodeOverlay. A corrected plan \
-                     uses an estimate",
+                    "AWS sells {those} {} but publishes no price, and Karpenter treats an offering without a price as \
+                     unavailable. Allow another capacity type, zone or family{overlay}. A corrected plan uses an estimate",
                     self.places(position, &each)
                 )
             }

@@ -11,7 +11,7 @@ use crate::base::origin::{At, Origin};
 use crate::base::symbol::{Sym, Symbols};
 use crate::base::version::Version;
 use crate::cluster::Cluster;
-use crate::cluster::class::{PodClass, Role};
+use crate::cluster::class::{PodClass, Role, Sight};
 use crate::cluster::pool::Unready;
 use crate::manifest::model::{ApiVersion, ContainerRole, Expression, Operator};
 use crate::scheduling::validation::Invalid;
@@ -106,7 +106,15 @@ const CHANGES: [Change; 16] = [
             .find_map(|types| Some(types.resolved.kubelet.eviction_soft.first()?.1.origin))
     }),
     ((1, 13), "reads only the first of a volume's topology terms", |cluster| {
-        in_pods(cluster, |class| Some(class.volumes.iter().find_map(|volume| volume.terms.get(1))?.origin))
+        in_pods(cluster, |class| {
+            Some(
+                class
+                    .volumes
+                    .iter()
+                    .find_map(|it| it.terms.get(1).filter(|_| it.sight != Sight::Nothing))?
+                    .origin,
+            )
+        })
     }),
     ((1, 14), "charges a DaemonSet to every type of a pool, even those it does not run on", |cluster| {
         cluster.pools.iter().find_map(|pool| {

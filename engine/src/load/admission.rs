@@ -8,10 +8,11 @@ use alloc::vec::Vec;
 use crate::base::names;
 use crate::base::origin::{At, Origin};
 use crate::base::symbol::{Sym, Symbols};
+use crate::cluster::class::requests_of;
 use crate::manifest::model::{
     Amount, Container, Effect, LimitRange, Manifests, PodSpec, Toleration, TolerationOperator,
 };
-use crate::scheduling::resources::show;
+use crate::scheduling::resources::{Resources, show};
 
 pub struct Admitted {
     pub spec: Arc<PodSpec>,
@@ -23,6 +24,9 @@ pub fn admit(spec: &Arc<PodSpec>, namespace: Sym, manifests: &Manifests, symbols
     let mut admitted = spec.clone();
     let mut refusal = None;
     let ranges = || manifests.limit_ranges.iter().filter(|range| range.meta.namespace == namespace);
+    if ranges().next().is_some() {
+        default_pod_requests(Arc::make_mut(&mut admitted));
+    }
     for range in ranges() {
         Arc::make_mut(&mut admitted)
             .containers
@@ -61,6 +65,16 @@ pub fn admit(spec: &Arc<PodSpec>, namespace: Sym, manifests: &Manifests, symbols
 
 fn find(amounts: &[Amount], resource: Sym) -> Option<&Amount> {
     amounts.iter().find(|amount| amount.resource == resource)
+}
+
+/// Pod-level requests are defaulted before a LimitRange adds to the containers'.
+fn default_pod_requests(spec: &mut PodSpec) {
+    let requests = requests_of(spec).minus(&Resources::from_amounts(&spec.overhead));
+    for limit in &spec.limits {
+        if find(&spec.requests, limit.resource).is_none() {
+            spec.requests.push(Amount { quantity: requests.get(limit.resource), ..*limit });
+        }
+    }
 }
 
 /// A container's own limit stands in for its request before any default does.

@@ -3,6 +3,7 @@
 //! People paste part of a cluster. So an object that the input lacks counts as missing only if the
 //! input has others of its kind; otherwise it is taken to exist and to constrain nothing.
 
+use alloc::borrow::Cow;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -10,9 +11,11 @@ use alloc::vec::Vec;
 use crate::base::origin::At;
 use crate::base::symbol::{Sym, Symbols};
 use crate::base::{Map, Set, names};
-use crate::cluster::class::{VolumeFault, VolumeFaultKind as Kind, VolumeTopology};
+use crate::cluster::class::{Sight, VolumeFault, VolumeFaultKind as Kind, VolumeTopology};
 use crate::cluster::{Attachment, Sharing};
-use crate::manifest::model::{Manifests, NodeTerm, StorageClass, Volume, VolumeClaim, VolumeClaimSpec};
+use crate::manifest::model::{
+    Expression, Manifests, NodeTerm, Operator, StorageClass, Volume, VolumeClaim, VolumeClaimSpec,
+};
 
 /// One claim that a pod mounts.
 pub struct Mount<'a> {
@@ -43,13 +46,14 @@ pub struct Storage<'a> {
 
 /// Where a volume can be, and who attaches it.
 struct Backing<'a> {
-    terms: &'a [NodeTerm],
+    terms: Cow<'a, [NodeTerm]>,
     driver: Sym,
-    local: bool,
+    sight: Sight,
     exists: bool,
 }
 
-const UNCONSTRAINED: Backing = Backing { terms: &[], driver: names::EBS_DRIVER, local: false, exists: false };
+const UNCONSTRAINED: Backing =
+    Backing { terms: Cow::Borrowed(&[]), driver: names::EBS_DRIVER, sight: Sight::Whole, exists: false };
 
 impl<'a> Storage<'a> {
     pub fn new(manifests: &'a Manifests) -> Self {
@@ -103,8 +107,8 @@ impl<'a> Storage<'a> {
             if !backing.terms.is_empty() {
                 resolved.topologies.push(VolumeTopology {
                     claim: name,
-                    terms: backing.terms.into(),
-                    local: backing.local,
+                    terms: backing.terms.to_vec(),
+                    sight: backing.sight,
                 });
             }
             let sharing = match spec {
@@ -130,8 +134,13 @@ impl<'a> Storage<'a> {
             None if !self.volumes.is_empty() => Err(Kind::MissingVolume(name)),
             Some(volume) if volume.meta.deleting => Err(Kind::DeletingVolume(name)),
             _ if claim.is_some_and(|it| it.live && !it.bind_completed) => Err(Kind::BindingIncomplete(name)),
-            Some(it) => {
-                Ok(Backing { terms: &it.node_affinity, driver: it.driver, local: it.local, exists: true })
+            Some(volume) => {
+                let (terms, sight) = match (volume.node_affinity.as_slice(), volume.local) {
+                    ([], _) => (zone_label_terms(volume, symbols).into(), Sight::Nothing),
+                    (terms, true) => (terms.into(), Sight::AllButHostname),
+                    (terms, false) => (terms.into(), Sight::Whole),
+                };
+                Ok(Backing { terms, driver: volume.driver, sight, exists: true })
             }
             None => Ok(Backing { exists: true, ..self.assume("PersistentVolume", name, symbols) }),
         }
@@ -164,7 +173,11 @@ impl<'a> Storage<'a> {
             }
             self.early = self.early.or(zonal.then_some(at));
         }
-        Ok(Backing { terms: &class.allowed_topologies, driver: class.provisioner.value, ..UNCONSTRAINED })
+        Ok(Backing {
+            terms: (&class.allowed_topologies).into(),
+            driver: class.provisioner.value,
+            ..UNCONSTRAINED
+        })
     }
 
     fn assume(&mut self, kind: &str, name: At<Sym>, symbols: &Symbols) -> Backing<'a> {
@@ -172,4 +185,22 @@ impl<'a> Storage<'a> {
         // What is not known to be EBS may well be shared between zones.
         Backing { driver: names::EMPTY, ..UNCONSTRAINED }
     }
+}
+
+/// A zone label on a volume admits the zones that it lists, and any node that has no zone.
+fn zone_label_terms(volume: &Volume, symbols: &Symbols) -> Vec<NodeTerm> {
+    let labels = &volume.meta.labels;
+    let Some(label) = labels.find(names::ZONE).or(labels.find(names::BETA_ZONE)) else { return Vec::new() };
+    let zones = symbols[label.value].split("__").filter_map(|zone| symbols.find(zone));
+    let on_zone = |operator, values| {
+        let expression = Expression {
+            key: At::new(names::ZONE, label.origin),
+            operator,
+            values,
+            ..Expression::from_label(label)
+        };
+        NodeTerm { expressions: alloc::vec![expression], origin: label.origin, ..NodeTerm::default() }
+    };
+    let zones = zones.map(|zone| At::new(zone, label.origin)).collect();
+    alloc::vec![on_zone(Operator::In, zones), on_zone(Operator::DoesNotExist, Vec::new())]
 }

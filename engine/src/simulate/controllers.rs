@@ -6,7 +6,7 @@ use crate::base::origin::Origin;
 use crate::base::symbol::Sym;
 use crate::base::{Map, Set, names};
 use crate::bind::{Binder, Filter};
-use crate::cluster::class::{Traits, VolumeTopology};
+use crate::cluster::class::{Sight, Traits, VolumeTopology};
 use crate::cluster::node::Phase;
 use crate::cluster::pool::MOST_STATIC_NODES;
 use crate::cluster::{ClassId, Cluster, NodeId, Pod, PodId, Sharing};
@@ -126,7 +126,7 @@ pub fn follow_shared_volumes(cluster: &mut Cluster, waiting: &[PodId], pinned: &
                 traits.volumes.push(VolumeTopology {
                     claim: volume.claim,
                     terms: alloc::vec![term],
-                    local: false,
+                    sight: Sight::Whole,
                 });
                 cluster.add_class(traits)
             });

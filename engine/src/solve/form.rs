@@ -5,7 +5,7 @@ use core::cmp::Reverse;
 
 use crate::base::names;
 use crate::base::symbol::Symbols;
-use crate::cluster::class::{PodClass, VolumeTopology};
+use crate::cluster::class::{PodClass, Sight, VolumeTopology};
 use crate::cluster::daemons::alternatives;
 use crate::cluster::{ClassId, Cluster};
 use crate::manifest::model::{AffinityTerm, Effect, Expression, NodeTerm, PodSpec};
@@ -141,10 +141,11 @@ impl<'a> Form<'a> {
 
 /// The expressions that Karpenter reads from one of a volume's terms.
 pub fn volume_expressions(volume: &VolumeTopology, term: usize) -> impl Iterator<Item = &Expression> {
-    volume.terms[term]
-        .expressions
-        .iter()
-        .filter(|expression| !(volume.local && expression.key.value == names::HOSTNAME))
+    volume.terms[term].expressions.iter().filter(|expression| match volume.sight {
+        Sight::Whole => true,
+        Sight::AllButHostname => expression.key.value != names::HOSTNAME,
+        Sight::Nothing => false,
+    })
 }
 
 /// Combinations that contradict themselves are kept only if all do.

@@ -112,6 +112,18 @@ fn admission_adds_limit_range_defaults_and_runtime_class_overhead() {
 }
 
 #[test]
+fn a_pod_level_limit_stands_in_before_a_limit_range_applies() {
+    let range = object(
+        "v1",
+        "LimitRange",
+        "defaults",
+        "spec: {limits: [{type: Container, defaultRequest: {memory: 100Mi}}]}",
+    );
+    let run = run(&[&range, &deployment("web", 1, "cpu: 1", "resources: {limits: {memory: 1Gi}}")]);
+    assert_eq!(run.workload("web").requests["memory"], "1Gi");
+}
+
+#[test]
 fn a_pod_outside_its_limit_range_is_never_created() {
     let range = object("v1", "LimitRange", "small", "spec: {limits: [{type: Container, max: {cpu: 1}}]}");
     let run = run(&[&range, &deployment("web", 2, "cpu: 2", "")]);

@@ -80,6 +80,16 @@ fn a_volume_finds_its_claim_by_claim_ref_or_by_phase() {
 }
 
 #[test]
+fn only_kube_scheduler_reads_a_volumes_zone_label() {
+    let volume =
+        object("v1", "PersistentVolume", &format!("disk, labels: {{{ZONE}: us-east-2b}}"), "spec: {}");
+    let claim = object("v1", "PersistentVolumeClaim", "data", "spec: {volumeName: disk}");
+    let run = run(&[&pool("general", "m5.large"), &claim, &volume, &deployment("web", 1, "", MOUNT)]);
+    assert_eq!(run.launched(), ["general m5.large a"]);
+    assert!(run.finding("keeps-launching").message.contains("the location of volume data"));
+}
+
+#[test]
 fn one_ebs_volume_on_several_nodes_is_a_warning() {
     let run = run(&[
         &pool("general", "m5.large"),
