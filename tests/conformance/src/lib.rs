@@ -2,4 +2,5 @@
 
 pub mod control_plane;
 pub mod scenario;
+pub mod scheduler;
 pub mod shrink;

@@ -68,6 +68,17 @@ impl Client {
         }
     }
 
+    /// For another server with the same certificate.
+    pub(super) fn for_server(&self, server: &str) -> Self {
+        Self {
+            agent: self.agent.clone(),
+            server: server.into(),
+            authorization: self.authorization.clone(),
+            resources: Mutex::default(),
+            ledger: Mutex::default(),
+        }
+    }
+
     pub(super) fn is_ready(&self) -> bool {
         let exists = |name| self.send("GET", &format!("/api/v1/namespaces/{name}"), None).is_ok();
         self.send("GET", "/readyz", None).is_ok()
@@ -194,7 +205,7 @@ impl Client {
         Ok(serde_json::from_slice(&answer)?)
     }
 
-    fn send(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Vec<u8>> {
+    pub(super) fn send(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Vec<u8>> {
         let media_type = if method == "PATCH" { "application/merge-patch+json" } else { "application/json" };
         let request = Request::builder()
             .method(method)

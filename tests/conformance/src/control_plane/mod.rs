@@ -28,6 +28,8 @@ const PATIENCE: Duration = Duration::from_secs(180);
 const ADMISSION_OFF: &str =
     "ServiceAccount,NamespaceLifecycle,TaintNodesByCondition,StorageObjectInUseProtection";
 
+const RESOURCE_METRICS: &str = "/metrics/resources";
+
 /// What to run beside etcd and the API server.
 #[derive(Clone, Debug, Default)]
 pub struct Components {
@@ -41,6 +43,7 @@ pub struct Components {
 #[derive(Debug)]
 pub struct ControlPlane {
     client: Client,
+    scheduler: Option<Client>,
     processes: Vec<Process>,
     folder: TempDir,
 }
@@ -73,6 +76,12 @@ impl ControlPlane {
         self.folder.path()
     }
 
+    /// Each pod's requests and limits as kube-scheduler adds them up, in Prometheus' text format.
+    pub fn resource_metrics(&self) -> Result<String> {
+        let scheduler = self.scheduler.as_ref().context("kube-scheduler was not started")?;
+        Ok(String::from_utf8(scheduler.send("GET", RESOURCE_METRICS, None)?)?)
+    }
+
     /// Fails, with the end of its log, if a program has ended.
     pub fn ensure_running(&mut self) -> Result<()> {
         self.processes.iter_mut().try_for_each(Process::ensure_running)
@@ -83,7 +92,7 @@ impl ControlPlane {
         let port = free_port()?;
         let server = format!("https://127.0.0.1:{port}");
         let client = write_credentials(folder.path(), &server)?;
-        let mut plane = Self { client, processes: Vec::new(), folder };
+        let mut plane = Self { client, scheduler: None, processes: Vec::new(), folder };
 
         let etcd = format!("http://127.0.0.1:{}", free_port()?);
         let peer = format!("http://127.0.0.1:{}", free_port()?);
@@ -129,7 +138,17 @@ impl ControlPlane {
         config["clientConnection"] = json!({"kubeconfig": self.kubeconfig(), "qps": 5000, "burst": 5000});
         config["leaderElection"] = json!({"leaderElect": false});
         fs::write(self.folder().join("scheduler.json"), config.to_string())?;
-        self.run("kube-scheduler", &programs.scheduler, &["--config=scheduler.json", "--secure-port=0"])
+        let port = free_port()?;
+        self.scheduler = Some(self.client.for_server(&format!("https://127.0.0.1:{port}")));
+        let flags = [
+            "--config=scheduler.json",
+            "--bind-address=127.0.0.1",
+            &format!("--secure-port={port}"),
+            "--tls-cert-file=tls.crt",
+            "--tls-private-key-file=tls.key",
+            &format!("--authorization-always-allow-paths={RESOURCE_METRICS}"),
+        ];
+        self.run("kube-scheduler", &programs.scheduler, &flags)
     }
 
     fn start_controller_manager(&mut self, programs: &Programs, controllers: &[String]) -> Result<()> {
@@ -149,6 +168,8 @@ impl ControlPlane {
         let mut command = Command::new(std::path::absolute(program)?);
         // A proxy or a cluster that the environment names must not be reached.
         command.args(flags).current_dir(self.folder()).env_clear();
+        // Trades memory for time.
+        command.env("GOGC", "300");
         // etcd 3.4 asks for this on Arm.
         command.env("ETCD_UNSUPPORTED_ARCH", "arm64");
         self.processes.push(Process::start(name, &mut command, self.folder.path())?);

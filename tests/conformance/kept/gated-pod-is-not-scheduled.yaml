@@ -1,0 +1,24 @@
+# A scheduling gate keeps a pod Pending beside a node with room.
+apiVersion: dryfit/v1
+kind: Scenario
+spec: {region: us-east-1}
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: node-1
+  labels: {kubernetes.io/hostname: node-1, topology.kubernetes.io/zone: us-east-1a}
+status:
+  allocatable: {cpu: "4", memory: 8Gi, pods: "20"}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  replicas: 1
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      containers: [{name: main, image: app, resources: {requests: {cpu: 100m}}}]
+      schedulingGates: [{name: example.com/quota}]
