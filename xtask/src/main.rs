@@ -3,6 +3,7 @@
 mod bench;
 mod browser;
 mod catalog;
+mod control_plane;
 mod dist;
 mod lint;
 mod no_std;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::ValueEnum;
 
-use crate::{browser, shell, steps};
+use crate::{browser, control_plane, shell, steps};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,7 +16,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Suite {
-    /// The tests of every crate in the workspace
+    /// The tests of every crate in the workspace, with those against a real kube-scheduler
     Rust,
     /// The playground in Chromium, and the npm package against the command line
     Browser,
@@ -24,7 +24,11 @@ enum Suite {
 
 pub fn run(args: &Args) -> Result<()> {
     steps::run(&args.suites, |suite| match suite {
-        Suite::Rust => shell::run(shell::cargo().args(["test", "--workspace", "--no-fail-fast"])),
+        Suite::Rust => {
+            // The other tests are worth running even if this fails.
+            let installed = control_plane::install();
+            shell::run(shell::cargo().args(["test", "--workspace", "--no-fail-fast"])).and(installed)
+        }
         Suite::Browser => browser::test(&build_cli()?),
     })
 }
