@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::ValueEnum;
 
-use crate::{catalog, no_std, npm, shell, steps, wasm};
+use crate::{catalog, no_std, npm, python, shell, steps, wasm};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,6 +23,8 @@ enum Check {
     Scripts,
     /// npm run typecheck
     Types,
+    /// ruff and mypy, on tests/aws
+    Python,
     /// The snapshots are what their sources give
     Catalog,
 }
@@ -34,6 +36,7 @@ pub fn run(args: &Args) -> Result<()> {
         Check::NoStd => no_std::check(),
         Check::Scripts => npm::run("lint"),
         Check::Types => npm::run("typecheck"),
+        Check::Python => python::lint(),
         Check::Catalog => catalog::run(&catalog::Args { check: true }),
     })
 }

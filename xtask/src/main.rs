@@ -8,6 +8,7 @@ mod dist;
 mod lint;
 mod no_std;
 mod npm;
+mod python;
 mod serve;
 mod shell;
 mod steps;

@@ -26,11 +26,13 @@ class Account:
     subnets: list[Subnet]
     reservations: list[Json]
     placement_groups: list[Json]
-    # The NodePools whose fleets launch an instance, or None for all. Other fleets are only noted.
+    # With None, every fleet launches into moto, which does not know the newest regions. With a list,
+    # fleets of these NodePools get instance ids and no more, and the others are refused.
     launching_pools: list[str] | None
     # With this, subnets are described only once every price list has been asked for. Karpenter would
     # otherwise cache offerings at its built-in prices.
     prices_first: bool
+    kubernetes_version: str
     fleets: list[Json] = field(default_factory=list)
     price_lists: dict[str, Event] = field(
         default_factory=lambda: {name: Event() for name in ("spot", "shared", "metal")}
@@ -75,4 +77,5 @@ def open_account(catalog: Catalog, settings: Json) -> Account:
         spec.get("placementGroups", []),
         settings.get("launchingPools"),
         settings.get("pricesFirst", False),
+        settings.get("kubernetesVersion", "1.34"),
     )

@@ -1,6 +1,7 @@
 """CreateFleet: writes down the overrides, and launches the cheapest, which moto would not."""
 
 import re
+from hashlib import sha256
 from itertools import count
 
 from .account import Account, Json
@@ -43,12 +44,14 @@ def _overrides(account: Account, query: Query) -> list[Json]:
 def create_fleet(account: Account, query: Query) -> Reply:
     tags = members(query, "TagSpecification.1.Tag", ".Key")
     fleet: Json = {
-        "id": f"fleet-{next(_serial)}",
         "capacityType": query["TargetCapacitySpecification.DefaultTargetCapacityType"],
         "count": int(query["TargetCapacitySpecification.TotalTargetCapacity"]),
         "tags": {query[f"{tag}.Key"]: query.get(f"{tag}.Value", "") for tag in tags},
         "overrides": _overrides(account, query),
     }
+    # The same request gets the same answer, or each retry would change its NodeClaim's status.
+    content = [fleet["capacityType"], fleet["tags"], sorted(map(str, fleet["overrides"]))]
+    fleet["id"] = f"fleet-{sha256(repr(content).encode()).hexdigest()[:16]}"
     account.fleets.append(fleet)
     pools = account.launching_pools
     if pools is not None and fleet["tags"].get("karpenter.sh/nodepool") not in pools:
@@ -73,6 +76,18 @@ def _launch(account: Account, fleet: Json) -> Reply:
         errors = [{"errorCode": "InsufficientInstanceCapacity", **_chosen(it)} for it in fleet["overrides"]]
         return response("CreateFleet", fleetId=fleet["id"], errorSet=errors)
     best = min(ranked, key=lambda entry: entry[:2])[2]
+    if account.launching_pools is None:
+        launched = call_ec2(account.catalog.region, _run_instances(fleet, best))
+        if launched.status != 200:
+            return launched
+        ids = re.findall("<instanceId>(.*?)</instanceId>", launched.body.decode())
+    else:
+        ids = [f"i-f{next(_serial):016x}" for _ in range(fleet["count"])]
+    instances = {"instanceIds": ids, "instanceType": best["instanceType"], "lifecycle": kind, **_chosen(best)}
+    return response("CreateFleet", fleetId=fleet["id"], fleetInstanceSet=[instances])
+
+
+def _run_instances(fleet: Json, best: Json) -> Query:
     request = {
         "Action": "RunInstances",
         "ImageId": best["image"] or "ami-00",
@@ -85,12 +100,7 @@ def _launch(account: Account, fleet: Json) -> Reply:
     for number, (key, value) in enumerate(fleet["tags"].items(), 1):
         request[f"TagSpecification.1.Tag.{number}.Key"] = key
         request[f"TagSpecification.1.Tag.{number}.Value"] = value
-    launched = call_ec2(account.catalog.region, request)
-    if launched.status != 200:
-        return launched
-    ids = re.findall("<instanceId>(.*?)</instanceId>", launched.body.decode())
-    instances = {"instanceIds": ids, "instanceType": best["instanceType"], "lifecycle": kind, **_chosen(best)}
-    return response("CreateFleet", fleetId=fleet["id"], fleetInstanceSet=[instances])
+    return request
 
 
 def _chosen(override: Json) -> Json:

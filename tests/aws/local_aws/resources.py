@@ -97,6 +97,7 @@ def describe_placement_groups(account: Account, query: Query) -> Reply:
     return response("DescribePlacementGroups", placementGroupSet=groups)
 
 
-def describe_cluster(name: str) -> Json:
+def describe_cluster(account: Account, name: str) -> Json:
     network = {"serviceIpv4Cidr": "10.100.0.0/16", "ipFamily": "ipv4"}
-    return {"cluster": {"name": name, "endpoint": "https://127.0.0.1", "kubernetesNetworkConfig": network}}
+    cluster = {"name": name, "version": account.kubernetes_version, "endpoint": "https://127.0.0.1"}
+    return {"cluster": {**cluster, "kubernetesNetworkConfig": network}}

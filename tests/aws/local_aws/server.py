@@ -1,9 +1,11 @@
 """Routes each request to the proxy's own answers, or on to moto."""
 
 import json
+import sys
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import Any
 from urllib.parse import parse_qsl
 
 from . import catalog, fleet, instance_types, resources, upstream
@@ -36,6 +38,11 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), Handler)
         self.snapshots = snapshots
         self.account = open_account(catalog.read(snapshots / f"{region}.txt"), {})
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        """A client that is stopped drops its connections, which is no fault."""
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, client_address)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -75,7 +82,7 @@ class Handler(BaseHTTPRequestHandler):
         elif target.endswith(".GetParameter") and json.loads(body)["Name"].startswith("/aws/service/"):
             return _json(resources.get_parameter(account, json.loads(body)))
         elif "/eks/" in signature and self.command == "GET" and self.path.startswith("/clusters/"):
-            return _json(resources.describe_cluster(self.path.removeprefix("/clusters/")))
+            return _json(resources.describe_cluster(account, self.path.removeprefix("/clusters/")))
         return upstream.forward(self.command, self.path, dict(self.headers.items()), body)
 
     def _serve(self) -> None:

@@ -1,0 +1,32 @@
+//! The Python of `tests/aws`, in a virtual environment of its own.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::shell;
+
+/// Installs the pinned requirements, unless these very ones are installed, and returns the Python.
+pub fn install() -> Result<PathBuf> {
+    let environment = shell::target_dir()?.join("local-aws");
+    let python = environment.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
+    let requirements = shell::root().join("tests/aws/requirements.txt");
+    let (pinned, stamp) = (fs::read(&requirements)?, environment.join("installed.txt"));
+    if !fs::read(&stamp).is_ok_and(|installed| installed == pinned) {
+        shell::run(Command::new("python3").args(["-m", "venv"]).arg(&environment))
+            .context("the local AWS needs Python 3.11 or later")?;
+        shell::run(Command::new(&python).args(["-m", "pip", "install", "--quiet", "-r"]).arg(requirements))?;
+        fs::write(stamp, pinned)?;
+    }
+    Ok(python)
+}
+
+pub fn lint() -> Result<()> {
+    let (python, folder) = (install()?, shell::root().join("tests/aws"));
+    let tools: [&[&str]; 3] = [&["ruff", "format", "--check"], &["ruff", "check"], &["mypy"]];
+    tools
+        .iter()
+        .try_for_each(|tool| shell::run(Command::new(&python).arg("-m").args(*tool).current_dir(&folder)))
+}
