@@ -1,6 +1,7 @@
 //! Independent checks of dryfit's plans.
 
 pub mod control_plane;
+pub mod karpenter;
 pub mod scenario;
 pub mod scheduler;
 pub mod shrink;

@@ -1,0 +1,139 @@
+//! Records real Karpenter for the replay in `tests/karpenter.rs`. See `recordings/README.md`.
+
+use std::path::PathBuf;
+use std::process::{Child, Command};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, Parser};
+use dryfit_conformance::karpenter::agreement::Agreement;
+use dryfit_conformance::karpenter::prediction::Prediction;
+use dryfit_conformance::karpenter::recorder::{Recorder, Tools};
+use dryfit_conformance::karpenter::recording::{self, Recording};
+use dryfit_conformance::karpenter::scenarios;
+
+const ATTEMPTS: u32 = 2;
+
+#[derive(Parser)]
+enum Task {
+    /// Records each seed that has no recording yet
+    Seeds(Seeds),
+    /// Writes every recording again, in the present format
+    Rewrite,
+    /// Prints a recording's manifest, and how dryfit differs from it
+    Show { id: String },
+}
+
+#[derive(Args)]
+struct Seeds {
+    first: u64,
+    /// The first seed that is left out
+    end: u64,
+    #[command(flatten)]
+    tools: Tools,
+    /// Also adds runs to the recordings of which dryfit matches no run
+    #[arg(long)]
+    again: bool,
+    /// The most runs to add to a scenario while dryfit matches none
+    #[arg(long, default_value_t = 8)]
+    runs: u32,
+    /// How many scenarios to record at once
+    #[arg(long, default_value_t = 2)]
+    lanes: u64,
+    /// Where to keep Karpenter's log of each scenario that fails or differs
+    #[arg(long, value_name = "FOLDER")]
+    logs: Option<PathBuf>,
+    #[arg(long, hide = true)]
+    lane: Option<u64>,
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Show { id } => show(&Recording::load(&id)?),
+        Task::Rewrite => recording::ids()?.iter().try_for_each(|id| Recording::load(id)?.save()),
+        Task::Seeds(seeds) => match seeds.lane {
+            Some(lane) => run_lane(&seeds, lane),
+            None => start_lanes(seeds.lanes),
+        },
+    }
+}
+
+fn show(recording: &Recording) -> Result<()> {
+    println!("# options: {}", serde_json::to_string(&recording.options)?);
+    let predicted = Prediction::new(recording, recording.catalog()?)?.outcome;
+    let runs = recording.runs.iter().map(|(outcome, times)| (format!("Karpenter, {times} times"), outcome));
+    for (title, outcome) in runs.chain([("dryfit".into(), &predicted)]) {
+        println!("# {title}: {}", serde_json::to_string(&outcome.verdicts)?);
+        for claim in &outcome.claims {
+            let zones = claim.fleet.as_ref().map(|fleet| Vec::from_iter(fleet.overrides.keys()));
+            println!(
+                "#   {}: {}; {} types; launches in {zones:?}",
+                claim.pool,
+                claim.requests,
+                claim.types.len()
+            );
+        }
+    }
+    match Agreement::of(recording)? {
+        Agreement::Differs(differences) => differences.iter().for_each(|it| println!("# DIFFERS: {it}")),
+        agreement => println!("# Agreement: {agreement:?}"),
+    }
+    print!("{}", recording.manifest()?);
+    Ok(())
+}
+
+/// Each lane is this program again, in a network namespace of its own that has only loopback.
+fn start_lanes(lanes: u64) -> Result<()> {
+    let start = |lane: u64| -> Result<Child> {
+        let mut command = Command::new("unshare");
+        command.args(["--map-root-user", "--net", "sh", "-c", "ip link set lo up && exec \"$@\"", "sh"]);
+        command.arg(env::current_exe()?).args(env::args_os().skip(1)).arg(format!("--lane={lane}"));
+        command.spawn().context("starting unshare")
+    };
+    let mut failed = 0;
+    for mut child in (0..lanes).map(start).collect::<Result<Vec<_>>>()? {
+        failed += u32::from(!child.wait()?.success());
+    }
+    ensure!(failed == 0, "{failed} lanes left a scenario unrecorded");
+    Ok(())
+}
+
+fn run_lane(seeds: &Seeds, lane: u64) -> Result<()> {
+    let (mut started, mut unrecorded) = (None, Vec::new());
+    for seed in (seeds.first..seeds.end).filter(|seed| seed % seeds.lanes == lane) {
+        let id = format!("{seed:04}");
+        let known = recording::path(&id).exists();
+        let scenario = if known { Recording::load(&id)? } else { scenarios::unrecorded(seed)? };
+        if known && (!seeds.again || Agreement::of(&scenario)?.is_full()) {
+            continue;
+        }
+        let recorder = match &started {
+            Some(recorder) => recorder,
+            None => started.insert(Recorder::start(&seeds.tools, scenario.region())?),
+        };
+        let attempt = |_| {
+            recorder
+                .record(&scenario, seeds.runs)
+                .inspect_err(|error| println!("{id} discarded: {error:#}"))
+                .ok()
+        };
+        let mut agrees = false;
+        match (0..ATTEMPTS).find_map(attempt) {
+            Some(recording) => {
+                recording.save()?;
+                agrees = Agreement::of(&recording)?.is_full();
+                println!(
+                    "{id} {} after {} runs",
+                    if agrees { "agrees" } else { "differs" },
+                    recording.run_count()
+                );
+            }
+            None => unrecorded.push(seed),
+        }
+        if let Some(folder) = seeds.logs.as_ref().filter(|_| !agrees && recorder.log_file().exists()) {
+            fs::copy(recorder.log_file(), folder.join(format!("{id}.log")))?;
+        }
+    }
+    ensure!(unrecorded.is_empty(), "seeds {unrecorded:?} could not be recorded");
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! Replays the recordings of real Karpenter. `recordings/README.md` says how they were made.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+use std::{fs, thread};
+
+use dryfit_conformance::karpenter::agreement::Agreement;
+use dryfit_conformance::karpenter::compare::rests_on_estimates;
+use dryfit_conformance::karpenter::outcome::{Counts, count};
+use dryfit_conformance::karpenter::recording::{self, Recording};
+
+const LEAST_SCENARIOS: usize = 1;
+const LEAST_OF_A_FEATURE: u32 = 1;
+
+static RECORDINGS: LazyLock<Vec<Recording>> =
+    LazyLock::new(|| recording::ids().unwrap().iter().map(|id| Recording::load(id).unwrap()).collect());
+
+fn scenarios_where(test: impl Fn(&Recording) -> bool) -> usize {
+    RECORDINGS.iter().filter(|recording| test(recording)).count()
+}
+
+#[test]
+fn the_recordings_cover_every_feature_and_many_pending_pods() {
+    let features: Counts = count(RECORDINGS.iter().flat_map(|it| it.features.iter().cloned()));
+    let pending = scenarios_where(|it| {
+        let mut verdicts = it.runs.iter().map(|(run, _)| &run.verdicts);
+        verdicts.all(|it| it.no_pools || !it.failed.is_empty() || !it.ignored.is_empty())
+    });
+    let runs: u32 = RECORDINGS.iter().map(Recording::run_count).sum();
+    let varying = scenarios_where(|it| it.runs.iter().any(|(run, _)| run.claims != it.runs[0].0.claims));
+    let nominated = scenarios_where(|it| it.runs.iter().any(|(run, _)| run.verdicts.nominated.is_some()));
+    let estimated =
+        scenarios_where(|it| it.runs.iter().flat_map(|(run, _)| &run.claims).any(rests_on_estimates));
+    println!("{} scenarios, {runs} runs; {pending} leave a pod Pending in every run", RECORDINGS.len());
+    println!("{varying} vary from run to run, {nominated} tell nominations, {estimated} rest on estimates");
+    println!("{features:?}");
+
+    assert!(RECORDINGS.len() >= LEAST_SCENARIOS);
+    assert!(3 * pending >= RECORDINGS.len());
+    assert_eq!(scenarios_where(|it| it.run_count() < 2), 0);
+    let scarce: Vec<_> = features.iter().filter(|(_, scenarios)| **scenarios < LEAST_OF_A_FEATURE).collect();
+    assert!(scarce.is_empty(), "too few scenarios have {scarce:?}");
+}
+
+#[test]
+fn dryfit_differs_from_karpenter_only_where_that_is_explained() {
+    let share = RECORDINGS.len().div_ceil(thread::available_parallelism().map_or(1, usize::from));
+    let agreements: Vec<Agreement> = thread::scope(|scope| {
+        let judge = |part: &[Recording]| part.iter().map(|it| Agreement::of(it).unwrap()).collect::<Vec<_>>();
+        let workers: Vec<_> = RECORDINGS.chunks(share).map(|part| scope.spawn(move || judge(part))).collect();
+        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+    });
+    let listed = fs::read_to_string(recording::folder().join("differences.yaml")).unwrap();
+    let explained: BTreeMap<String, String> = serde_yaml::from_str(&listed).unwrap();
+
+    let mut differing = BTreeSet::new();
+    for (Recording { id, .. }, agreement) in RECORDINGS.iter().zip(&agreements) {
+        let Agreement::Differs(differences) = agreement else { continue };
+        differing.insert(id);
+        println!("{id} differs: {}", explained.get(id).map_or("UNEXPLAINED", String::as_str));
+        differences.iter().take(4).for_each(|difference| println!("    {difference}"));
+    }
+    let tally = |kind: Agreement| agreements.iter().filter(|it| **it == kind).count();
+    let (exact, renamed, spread) =
+        (tally(Agreement::Exact), tally(Agreement::Renamed), tally(Agreement::Distribution));
+    println!("{exact} exact, {renamed} renamed, {spread} by distribution, {} differ", differing.len());
+
+    let hint = "`cargo run -p dryfit-conformance --bin record -- show ID` prints a scenario and its outcomes";
+    assert_eq!(differing, explained.keys().collect(), "{hint}");
+}
