@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::{Attachment, PodId};
+use crate::base::names;
 use crate::base::origin::Origin;
 use crate::base::symbol::Sym;
 use crate::catalog::{Price, PriceSource};
@@ -59,6 +60,13 @@ pub struct Usage {
     /// Only kube-scheduler reads these.
     pub sidecar_ports: Vec<HostPort>,
     pub volumes: Vec<Attachment>,
+}
+
+/// The kubelet, the cloud controller and the EBS driver still set the deprecated keys on a new Node.
+pub fn add_deprecated_labels(labels: &mut Labels) {
+    for (alias, key) in names::ALIASES {
+        labels.get(key).into_iter().for_each(|value| labels.set(alias, value));
+    }
 }
 
 impl Node {

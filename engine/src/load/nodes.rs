@@ -9,7 +9,7 @@ use crate::base::origin::Origin;
 use crate::base::quantity::Quantity;
 use crate::base::symbol::{Sym, Symbols};
 use crate::base::{Map, Set, names, text};
-use crate::cluster::node::{Node, Phase};
+use crate::cluster::node::{Node, Phase, add_deprecated_labels};
 use crate::cluster::pool::pool_key;
 use crate::cluster::{Cluster, NodeId};
 use crate::manifest::model::{self, Effect, Labels, Manifests, NodeClaim, Taint};
@@ -137,9 +137,13 @@ fn registered(cluster: &mut Cluster, given: &model::Node, claim: Option<&NodeCla
 /// A claim that names its node has joined, although the input lacks the Node.
 fn in_flight(cluster: &Cluster, claim: &NodeClaim) -> Node {
     let joined = claim.node_name != names::EMPTY;
+    let mut labels = claim.meta.labels.clone();
+    if joined {
+        add_deprecated_labels(&mut labels);
+    }
     Node {
         name: if joined { claim.node_name } else { claim.meta.name },
-        labels: claim.meta.labels.clone(),
+        labels,
         taints: claim.taints.clone(),
         capacity: Resources::from_amounts(&claim.capacity),
         allocatable: Resources::from_amounts(&claim.allocatable),

@@ -7,7 +7,7 @@ use crate::base::symbol::Sym;
 use crate::base::{Map, Set, names};
 use crate::bind::{Binder, Filter};
 use crate::cluster::class::{Sight, Traits, VolumeTopology};
-use crate::cluster::node::Phase;
+use crate::cluster::node::{Phase, add_deprecated_labels};
 use crate::cluster::pool::MOST_STATIC_NODES;
 use crate::cluster::{ClassId, Cluster, NodeId, Pod, PodId, Sharing};
 use crate::load::Release;
@@ -66,6 +66,9 @@ pub fn start_daemons(
 
 pub fn initialize(cluster: &mut Cluster, id: NodeId) {
     let mut node = cluster.node(id).clone();
+    if node.phase == Phase::InFlight {
+        add_deprecated_labels(&mut node.labels);
+    }
     node.phase = Phase::Initialized;
     node.startup_taints.clear();
     node.labels.set(names::REGISTERED, names::TRUE);

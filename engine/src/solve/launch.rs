@@ -9,7 +9,7 @@ use crate::base::symbol::{Sym, Symbols};
 use crate::base::{Set, names};
 use crate::catalog::CapacityType;
 use crate::cluster::Cluster;
-use crate::cluster::node::{Launch, Node, Phase};
+use crate::cluster::node::{Launch, Node, Phase, add_deprecated_labels};
 use crate::cluster::pool::{Pool, SIMULATED};
 use crate::manifest::model::Labels;
 use crate::scheduling::constraint::Constraint;
@@ -170,10 +170,7 @@ pub fn node(cluster: &mut Cluster, claim: &NodeClaim, fleet: &Fleet, name: Sym) 
         .chain(SIMULATED)
         .chain([(names::HOSTNAME, name)])
         .for_each(|(key, value)| labels.set(key, value));
-    // The kubelet, the cloud controller and the EBS driver still set the deprecated keys.
-    for (alias, key) in names::ALIASES {
-        labels.get(key).into_iter().for_each(|value| labels.set(alias, value));
-    }
+    add_deprecated_labels(&mut labels);
 
     let mut size = all.sizes[index].clone();
     // EFA interfaces are attached only on request.
