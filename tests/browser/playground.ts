@@ -131,6 +131,8 @@ export function pageTest(
 
     browser ??= chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
     const context = await (await browser).newContext({ viewport: { width: 1400, height: 900 }, ...options });
+    // Only there to end a hang: a busy machine should not fail a test.
+    context.setDefaultTimeout(120_000);
     try {
       const playground = new Playground(await context.newPage());
       await playground.page.goto(url);

@@ -1,9 +1,14 @@
 //! The text editor, which is CodeMirror.
 
+use std::collections::BTreeMap;
+
 use dryfit_engine::report::{Finding, Location, Severity};
 use leptos::prelude::*;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
+
+/// One line of a pool can be to blame for hundreds of workloads.
+const MAX_MARKS_PER_LINE: u32 = 3;
 
 #[wasm_bindgen(raw_module = "../ts/editor.ts")]
 extern "C" {
@@ -54,11 +59,16 @@ impl Editor {
 
     /// Underlines errors and warnings. Notes are assumptions, and would only add noise.
     pub fn mark(self, findings: &[Finding]) {
+        let mut per_line = BTreeMap::new();
         let marks: Vec<_> = findings
             .iter()
             .filter(|finding| finding.severity != Severity::Note)
             .flat_map(|Finding { severity, message, locations, .. }| {
                 locations.iter().map(|location| Mark { severity: *severity, message, location })
+            })
+            .filter(|mark| {
+                *per_line.entry(mark.location.line).and_modify(|marks| *marks += 1).or_insert(1)
+                    <= MAX_MARKS_PER_LINE
             })
             .collect();
         self.with(|editor| editor.mark(to_js(&marks)));

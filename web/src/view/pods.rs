@@ -1,6 +1,6 @@
 //! Pods as small squares. Each workload has a colour and, for those who cannot tell colours apart, a tag.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use dryfit_engine::report::Plan;
 use leptos::prelude::*;
@@ -19,20 +19,28 @@ struct Style {
     colour: Option<usize>,
 }
 
+/// Tags that recall a name, best first: `W`, `Wa`, `We`… for `web-api`, and `W`, `W12`… for `web-12`.
+fn tags(name: &str) -> impl Iterator<Item = String> {
+    let mut letters = name.chars().filter(char::is_ascii_alphanumeric);
+    let initial = letters.next().unwrap_or('x').to_ascii_uppercase();
+    let last_word = name.rsplit_once('-').map(|(_, word)| match word.parse::<u16>() {
+        Ok(number) => number.to_string(),
+        Err(_) => word.chars().take(1).collect(),
+    });
+    let suffixes = [String::new()].into_iter().chain(last_word).chain(letters.map(String::from));
+    suffixes.map(move |suffix| format!("{initial}{suffix}"))
+}
+
 /// The style of each workload of a plan, by id.
 pub struct Legend(BTreeMap<String, Style>);
 
 impl Legend {
     pub fn of(plan: &Plan) -> Self {
-        let mut initials = BTreeMap::<char, u32>::new();
+        let mut taken = BTreeSet::new();
         let mut colours = (0..COLOURS).cycle();
-        let styles = plan.workloads.iter().map(|workload| {
+        let styles = plan.workloads.iter().enumerate().map(|(index, workload)| {
             let name = workload.id.rsplit('/').next().unwrap_or_default();
-            let initial = name.chars().find(char::is_ascii_alphanumeric).unwrap_or('x').to_ascii_uppercase();
-            let tag = match *initials.entry(initial).and_modify(|uses| *uses += 1).or_insert(1) {
-                1 => initial.to_string(),
-                uses => format!("{initial}{uses}"),
-            };
+            let tag = tags(name).find(|tag| taken.insert(tag.clone())).unwrap_or_else(|| format!("#{index}"));
             let colour = if workload.kind == "DaemonSet" { None } else { colours.next() };
             (workload.id.clone(), Style { tag, colour })
         });

@@ -1,5 +1,7 @@
 //! Every instance type with its reasons. All are searched, and a page of them is drawn.
 
+use std::cmp::Reverse;
+
 use dryfit_engine::report::{PoolExplanation, Reason, TypeVerdict};
 use leptos::prelude::*;
 
@@ -101,7 +103,8 @@ fn find<'a>(pool: &'a PoolExplanation, search: &str) -> Vec<&'a TypeVerdict> {
     }
     found.sort_by_key(|verdict| {
         let price = verdict.hourly_price.map_or(u64::MAX, |price| (price * 1e6) as u64);
-        (verdict.reasons.len(), price, verdict.vcpus, verdict.memory_mib)
+        let reached = verdict.reasons.first().map(|reason| reason.step);
+        (verdict.reasons.len(), Reverse(reached), price, verdict.vcpus, verdict.memory_mib)
     });
     found
 }

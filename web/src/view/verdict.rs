@@ -65,7 +65,8 @@ fn headline(plan: &Plan) -> String {
         _ => format!("{} of {} stay Pending", number(pending), count(pods, "pod")),
     };
     if pending == 0 && errors > 0 {
-        format!("{outcome}, but the input has {}", count(errors, "error"))
+        let conjunction = if pods == 0 { "and" } else { "but" };
+        format!("{outcome}, {conjunction} the input has {}", count(errors, "error"))
     } else {
         outcome
     }

@@ -13,6 +13,7 @@ use crate::session::Session;
 
 /// A zone with more nodes than this stacks the ones that look alike.
 const MAX_UNSTACKED: usize = 4;
+const MAX_COLUMNS: usize = 4;
 const MAX_CAUSES: usize = 3;
 
 #[component]
@@ -28,15 +29,23 @@ pub fn Zones(session: Session) -> impl IntoView {
         }
         let idle: Vec<_> = idle.iter().map(|zone| zone.name.as_str()).collect();
         // Rows of equal length: six zones are two rows of three, not four and two.
-        let per_row = columns.len().div_ceil(columns.len().div_ceil(4).max(1));
+        let per_row = columns.len().div_ceil(columns.len().div_ceil(MAX_COLUMNS).max(1));
+        // About a screenful: a lone zone has room for cards abreast, and many zones take several rows.
+        let max_cards = match columns.len() {
+            1 => card_limit.get() * 3,
+            ..=MAX_COLUMNS => card_limit.get(),
+            _ => card_limit.get() / 2,
+        };
+        let idle = (!idle.is_empty() && !columns.is_empty()).then(|| format!("None in {}", idle.join(", ")));
+        let columns = columns.into_iter().map(|zone| column(&plan, zone, &legend, max_cards, card_limit));
         Some(view! {
             <section aria-labelledby="nodes">
                 <div class="heading">
                     <h3 id="nodes">"Nodes"</h3>
-                    <p>{(!idle.is_empty()).then(|| format!("None in {}", idle.join(", ")))}</p>
+                    <p>{idle}</p>
                 </div>
-                <div class="zones" style=format!("--columns: {}", per_row.max(2))>
-                    {columns.into_iter().map(|zone| column(&plan, zone, &legend, card_limit)).collect_view()}
+                <div class="zones" style=format!("--columns: {}", per_row.max(1))>
+                    {columns.collect_view()}
                 </div>
                 {pending_tray(&plan, &legend, pending_limit)}
             </section>
@@ -56,11 +65,17 @@ pub fn domains<'a>(workload: &'a Workload, zone: &'a Zone) -> impl Iterator<Item
     all.filter(|domain| domain.name == zone.name || Some(&domain.name) == zone.id.as_ref())
 }
 
-fn column(plan: &Plan, zone: Option<&Zone>, legend: &Legend, limit: Limit) -> impl IntoView + use<> {
+fn column(
+    plan: &Plan,
+    zone: Option<&Zone>,
+    legend: &Legend,
+    max_cards: usize,
+    limit: Limit,
+) -> impl IntoView + use<> {
     let name = zone.map(|zone| &zone.name);
     let nodes: Vec<_> = plan.nodes.iter().filter(|node| node.zone.as_ref() == name).collect();
     let stacks = stacks(&nodes);
-    let (shown, hidden) = stacks.split_at(stacks.len().min(limit.get()));
+    let (shown, hidden) = stacks.split_at(stacks.len().min(max_cards));
     let cards = shown.iter().map(|(node, copies)| node::card(node, *copies, legend, &plan.summary.currency));
     let notice = zone.and_then(|zone| blocked_notice(plan, zone, legend));
     let blocked = notice.is_some();
