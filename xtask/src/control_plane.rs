@@ -9,7 +9,7 @@ use anyhow::Result;
 use crate::shell;
 
 const PROGRAMS: [&str; 4] = ["etcd", "kube-apiserver", "kube-scheduler", "kube-controller-manager"];
-const PACKAGES: [&str; 2] = ["kubernetes-server=1.34.3", "etcd"];
+const PACKAGES: [&str; 2] = ["kubernetes-server=1.34.3", "etcd=3.4.16"];
 
 /// Does nothing if the tests will find the programs. Without micromamba it only says how to get them.
 pub fn install() -> Result<()> {
