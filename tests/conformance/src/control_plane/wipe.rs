@@ -1,5 +1,6 @@
 //! Emptying the cluster between scenarios, which is much faster than starting another.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::PoisonError;
 
@@ -61,9 +62,8 @@ impl Client {
 
     pub(super) fn note_kind(&self, api_version: &str, kind: &str) -> Result<()> {
         let mut ledger = self.ledger.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (api_version.to_owned(), kind.to_owned());
-        if !ledger.contains_key(&key) {
-            ledger.insert(key, self.list(api_version, kind)?.iter().map(|it| uid(it).to_owned()).collect());
+        if let Entry::Vacant(entry) = ledger.entry((api_version.into(), kind.into())) {
+            entry.insert(self.list(api_version, kind)?.iter().map(|it| uid(it).to_owned()).collect());
         }
         Ok(())
     }
