@@ -119,9 +119,9 @@ fn run_lane(seeds: &Seeds, lane: u64) -> Result<()> {
         };
         let mut agrees = false;
         match (0..ATTEMPTS).find_map(attempt) {
-            Some(recording) => {
+            Some((recording, matched)) => {
                 recording.save()?;
-                agrees = Agreement::of(&recording)?.is_full();
+                agrees = matched;
                 println!(
                     "{id} {} after {} runs",
                     if agrees { "agrees" } else { "differs" },

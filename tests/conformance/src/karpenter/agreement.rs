@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::compare::{nearest_differences, verdict_differences};
+use super::compare::{matches_a_run, nearest_differences, verdict_differences};
 use super::outcome::{Claim, Counts};
 use super::prediction::Prediction;
 use super::recording::Recording;
@@ -26,38 +26,50 @@ pub enum Agreement {
 }
 
 impl Agreement {
-    pub fn of(recording: &Recording) -> Result<Self> {
-        let catalog = recording.catalog()?;
-        let prediction = Prediction::new(recording, catalog.clone())?;
-        let differences = nearest_differences(recording, &prediction);
-        if differences.is_empty() {
-            return Ok(Self::Exact);
+    /// One of the two agreements in which everything is compared, if either holds.
+    pub fn in_full(recording: &Recording, prediction: &Prediction) -> Result<Option<Self>> {
+        if matches_a_run(recording, prediction) {
+            return Ok(Some(Self::Exact));
         }
-        let mut keys = BTreeSet::new();
-        recording.objects.iter().for_each(|object| collect_topology_keys(object, &mut keys));
-        if keys.is_empty() {
-            return Ok(Self::Differs(differences));
-        }
-        for renaming in Renaming::all(recording, &catalog) {
+        let (catalog, has_ties) = (recording.catalog()?, !topology_keys(recording).is_empty());
+        for renaming in Renaming::all(recording, &catalog).iter().filter(|_| has_ties) {
             let renamed = renaming.recording(recording);
-            let prediction = Prediction::new(&renamed, Arc::new(renaming.catalog(&catalog)))?;
-            if nearest_differences(&renamed, &prediction).is_empty() {
-                return Ok(Self::Renamed);
+            if matches_a_run(&renamed, &Prediction::new(&renamed, Arc::new(renaming.catalog(&catalog)))?) {
+                return Ok(Some(Self::Renamed));
             }
         }
+        Ok(None)
+    }
+
+    pub fn of(recording: &Recording) -> Result<Self> {
+        let prediction = Prediction::new(recording, recording.catalog()?)?;
+        if let Some(agreement) = Self::in_full(recording, &prediction)? {
+            return Ok(agreement);
+        }
         let runs = || recording.runs.iter().map(|(run, _)| run);
-        let keys = tied_keys(recording, &keys);
+        let keys = tied_keys(recording);
         let predicted = distribution(&prediction.outcome.claims, &keys);
         let alike = runs().any(|run| {
             verdict_differences(&run.verdicts, &prediction.outcome.verdicts).is_empty()
                 && distribution(&run.claims, &keys) == predicted
         });
-        Ok(if alike && !keys.is_empty() { Self::Distribution } else { Self::Differs(differences) })
+        Ok(if alike && !keys.is_empty() {
+            Self::Distribution
+        } else {
+            Self::Differs(nearest_differences(recording, &prediction))
+        })
     }
 
     pub fn is_full(&self) -> bool {
         *self <= Self::Renamed
     }
+}
+
+/// Hostnames aside, since no claim names one.
+fn topology_keys(recording: &Recording) -> BTreeSet<&str> {
+    let mut keys = BTreeSet::new();
+    recording.objects.iter().for_each(|object| collect_topology_keys(object, &mut keys));
+    keys
 }
 
 fn collect_topology_keys<'a>(value: &'a Value, keys: &mut BTreeSet<&'a str>) {
@@ -79,7 +91,7 @@ fn domain(claim: &Claim, key: &str) -> String {
 }
 
 /// The topology keys on which Karpenter was seen to choose differently from run to run.
-fn tied_keys<'a>(recording: &Recording, keys: &BTreeSet<&'a str>) -> Vec<&'a str> {
+fn tied_keys(recording: &Recording) -> Vec<&str> {
     let choices = |key: &str| -> BTreeSet<Vec<(&String, String)>> {
         let runs = recording.runs.iter().map(|(run, _)| {
             let mut chosen: Vec<_> = run.claims.iter().map(|it| (&it.requests, domain(it, key))).collect();
@@ -88,7 +100,7 @@ fn tied_keys<'a>(recording: &Recording, keys: &BTreeSet<&'a str>) -> Vec<&'a str
         });
         runs.collect()
     };
-    keys.iter().copied().filter(|key| choices(key).len() > 1).collect()
+    topology_keys(recording).into_iter().filter(|key| choices(key).len() > 1).collect()
 }
 
 /// For each set of claims that are alike but for their domains, how many are in each domain.

@@ -10,26 +10,34 @@ use super::recording::Recording;
 const CLAIM_CUT: usize = 600;
 const FLEET_CUT: usize = 60;
 
-/// None if dryfit matches some run.
-pub fn nearest_differences(recording: &Recording, prediction: &Prediction) -> Vec<String> {
-    let mut setup = Vec::new();
-    note(&mut setup, "pods bound first (record again)", &recording.bound_first, &prediction.bound_first);
-    if !setup.is_empty() {
-        return setup;
-    }
-    let runs = recording.runs.iter().map(|(run, _)| (run, differences(run, prediction)));
-    let (agreeing, differing): (Vec<_>, Vec<_>) = runs.partition(|(_, found)| found.is_empty());
-    if agreeing.is_empty() {
-        let nearest = differing.into_iter().map(|(_, found)| found).min_by_key(Vec::len);
-        return nearest.unwrap_or_else(|| vec!["there is no run".into()]);
-    }
+pub fn matches_a_run(recording: &Recording, prediction: &Prediction) -> bool {
+    let agreeing: Vec<&Outcome> = agreeing_runs(recording, prediction).collect();
     // A run whose nominations are unknown must not excuse one whose nominations differ.
-    let predicted = prediction.outcome.verdicts.nominated.as_ref();
-    let told: Vec<_> = agreeing.iter().filter_map(|(run, _)| run.verdicts.nominated.as_ref()).collect();
-    if told.is_empty() || told.iter().any(|&it| Some(it) == predicted) {
-        return Vec::new();
+    let told: Vec<_> = agreeing.iter().map(|run| &run.verdicts.nominated).filter(|it| it.is_some()).collect();
+    recording.bound_first == prediction.bound_first
+        && !agreeing.is_empty()
+        && (told.is_empty() || told.contains(&&prediction.outcome.verdicts.nominated))
+}
+
+fn agreeing_runs<'a>(recording: &'a Recording, prediction: &Prediction) -> impl Iterator<Item = &'a Outcome> {
+    let predicted = &prediction.outcome;
+    recording.runs.iter().map(|(run, _)| run).filter(move |run| {
+        run.claims.len() == predicted.claims.len()
+            && verdict_differences(&run.verdicts, &predicted.verdicts).is_empty()
+            && unpaired(run, prediction).0.is_empty()
+    })
+}
+
+/// In words, for the run that is nearest to the prediction.
+pub fn nearest_differences(recording: &Recording, prediction: &Prediction) -> Vec<String> {
+    let mut found = Vec::new();
+    note(&mut found, "pods bound first (record again)", &recording.bound_first, &prediction.bound_first);
+    for run in agreeing_runs(recording, prediction).filter(|run| run.verdicts.nominated.is_some()) {
+        note(&mut found, "nominated", &run.verdicts.nominated, &prediction.outcome.verdicts.nominated);
     }
-    vec![format!("nominated: Karpenter {:?}, dryfit {predicted:?}", told[0])]
+    let runs = recording.runs.iter().map(|(run, _)| differences(run, prediction));
+    found.extend(runs.min_by_key(Vec::len).unwrap_or_default());
+    found
 }
 
 fn note<T: PartialEq + Debug>(found: &mut Vec<String>, what: &str, real: &T, predicted: &T) {
@@ -68,18 +76,25 @@ pub fn verdict_differences(real: &Verdicts, predicted: &Verdicts) -> Vec<String>
     found
 }
 
-fn differences(run: &Outcome, prediction: &Prediction) -> Vec<String> {
-    let mut found = verdict_differences(&run.verdicts, &prediction.outcome.verdicts);
-    let mut spare: Vec<&Claim> = prediction.outcome.claims.iter().collect();
-    let mut unmatched = Vec::new();
+/// Karpenter's claims and dryfit's that are left once those that agree are paired.
+fn unpaired<'a>(run: &'a Outcome, prediction: &'a Prediction) -> (Vec<&'a Claim>, Vec<&'a Claim>) {
+    let (mut unmatched, mut spare) = (Vec::new(), Vec::from_iter(&prediction.outcome.claims));
     for real in &run.claims {
-        let alike =
-            |it: &&Claim| it.requests == real.requests && claim_differences(real, it, prediction).is_empty();
+        let alike = |it: &&Claim| {
+            (&it.requests, &it.requirements) == (&real.requests, &real.requirements)
+                && (*it == real || claim_differences(real, it, prediction).is_empty())
+        };
         match spare.iter().position(alike) {
             Some(at) => _ = spare.remove(at),
             None => unmatched.push(real),
         }
     }
+    (unmatched, spare)
+}
+
+fn differences(run: &Outcome, prediction: &Prediction) -> Vec<String> {
+    let mut found = verdict_differences(&run.verdicts, &prediction.outcome.verdicts);
+    let (unmatched, mut spare) = unpaired(run, prediction);
     for real in unmatched {
         let title = format!("Karpenter's claim of {} for {}", real.pool, real.requests);
         let all = spare.iter().map(|it| claim_differences(real, it, prediction)).enumerate();
@@ -143,6 +158,6 @@ fn tied_at_the_cut(
     if one == other || one.len() != other.len() {
         return one == other;
     }
-    let highest = one.union(other).filter_map(|name| price(name)).max_by(f64::total_cmp);
+    let highest = one.iter().filter_map(|name| price(name)).max_by(f64::total_cmp);
     highest.is_some() && one.symmetric_difference(other).all(|name| price(name) == highest)
 }

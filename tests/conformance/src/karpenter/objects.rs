@@ -46,7 +46,7 @@ pub fn condition(object: &Value, name: &str) -> Option<bool> {
 }
 
 /// Names a pod, given as `namespace/name`, by its workload, since controllers name pods at random.
-/// Bare pods that are alike go by the first of them.
+/// Bare pods with the same labels and containers go by the first of them.
 pub fn workload_of(objects: &[Value], pod: &str) -> String {
     let (space, pod_name) = pod.split_once('/').unwrap_or_default();
     let neighbours = || objects.iter().filter(|it| namespace(it) == space);
@@ -54,7 +54,8 @@ pub fn workload_of(objects: &[Value], pod: &str) -> String {
     if let Some(given) = pods().find(|it| name(it) == pod_name && it["metadata"]["ownerReferences"].is_null())
     {
         let alike = |it: &&Value| {
-            it["spec"] == given["spec"] && it["metadata"]["labels"] == given["metadata"]["labels"]
+            it["spec"]["containers"] == given["spec"]["containers"]
+                && it["metadata"]["labels"] == given["metadata"]["labels"]
         };
         return id(pods().find(alike).unwrap_or(given));
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use dryfit_engine::report::{Binding, CapacityType, Pass, Plan, TypeList};
 use dryfit_engine::{Catalog, Input, Simulation, Source};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::objects::workload_of;
 use super::outcome::{Claim, Counts, Fleet, Outcome, Verdicts, count};
@@ -29,7 +29,8 @@ impl Prediction {
     pub fn new(recording: &Recording, catalog: Arc<Catalog>) -> Result<Self> {
         let mut options = recording.options.clone();
         (options.passes, options.trace) = (Some(1), true);
-        let input = Input::read(&[Source::new("scenario.yaml", recording.manifest()?)]);
+        let documents: Vec<String> = recording.objects.iter().map(Value::to_string).collect();
+        let input = Input::read(&[Source::new("scenario.yaml", documents.join("\n---\n"))]);
         let simulation = Simulation::run(input, catalog, &options)?;
         let mut plan = simulation.plan();
         let pass = plan.passes.take().into_iter().flatten().next().context("the plan has no pass")?;

@@ -73,9 +73,8 @@ impl Recorder {
         Ok(Self { karpenter: tools.karpenter.clone(), aws, _controller_manager: controller_manager, plane })
     }
 
-    /// Adds runs to a recording. It stops short of `most_runs` once dryfit matches one. On an error it
-    /// adds none.
-    pub fn record(&self, recording: &Recording, most_runs: u32) -> Result<Recording> {
+    /// Adds up to `most_runs` runs, until dryfit matches one, and says whether it does.
+    pub fn record(&self, recording: &Recording, most_runs: u32) -> Result<(Recording, bool)> {
         let (client, prediction) = (self.plane.client(), Prediction::new(recording, recording.catalog()?)?);
         let mut recording = recording.clone();
         if recording.bound_first != prediction.bound_first {
@@ -97,14 +96,15 @@ impl Recorder {
         let (objects, gates) =
             (recording.objects.clone(), text(&spec["karpenter"]["settings"]["FEATURE_GATES"]));
         let mut passes = Passes::open(client, &self.aws, &objects, log, pending, gates)?;
-        let mut matched = false;
-        for _ in 1..=most_runs.max(LEAST_RUNS) {
-            let outcomes = recording.runs.len();
+        let (mut matched, mut judged) = (false, 0);
+        for _ in 0..most_runs.max(LEAST_RUNS) {
             recording.add_run(passes.next_outcome()?);
-            if recording.runs.len() > outcomes {
-                matched = matched || Agreement::of(&recording)?.is_full();
+            // Judging costs more than a run, so it waits for the second and for a new outcome.
+            if recording.run_count() >= LEAST_RUNS && recording.runs.len() > judged {
+                (matched, judged) =
+                    (Agreement::in_full(&recording, &prediction)?.is_some(), recording.runs.len());
             }
-            if matched && recording.run_count() >= LEAST_RUNS {
+            if matched {
                 break;
             }
         }
@@ -114,7 +114,7 @@ impl Recorder {
             "the cluster changed: {:?}",
             Vec::from_iter(before.symmetric_difference(&after))
         );
-        Ok(recording)
+        Ok((recording, matched))
     }
 
     /// Karpenter's log of the last scenario.
