@@ -107,9 +107,9 @@ impl Explainer<'_> {
             Source::Node(id) => {
                 let node = cluster.node(id);
                 let tainted =
-                    node.taints.first().map(|taint| format!(", tainted {},", wording::taint(taint, symbols)));
+                    node.taints.first().map(|taint| format!(" (tainted {})", wording::taint(taint, symbols)));
                 let origin = node.labels.find(key).map_or(Origin::NONE, |label| label.origin).or(node.origin);
-                (format!("node {}{} is there", &symbols[node.name], tainted.unwrap_or_default()), origin)
+                (format!("it holds node {}{}", &symbols[node.name], tainted.unwrap_or_default()), origin)
             }
             Source::Pool(position) => {
                 let pool = &cluster.pools[position];
@@ -121,6 +121,10 @@ impl Explainer<'_> {
                 let name = wording::pool(pool, symbols);
                 match listed.or(pool.spec.labels.find(key).map(|label| label.origin)) {
                     Some(origin) => (format!("{name} names it"), origin),
+                    None if key == names::ZONE && cluster.types_of(pool).resolved.subnets_assumed => (
+                        format!("{name} allows it and is assumed to have a subnet there"),
+                        pool.spec.meta.origin,
+                    ),
                     None => (
                         format!("{name} does not rule it out by {}", wording::short_key(key, symbols)),
                         pool.spec.meta.origin,
@@ -130,7 +134,7 @@ impl Explainer<'_> {
         }
     }
 
-    /// Why the pool that comes closest cannot launch a node for the class in the domain.
+    /// A sentence on why the pool that comes closest cannot launch a node for the class in the domain.
     pub fn why_not_launchable(&self, id: ClassId, key: Sym, domain: Sym) -> Option<(String, Vec<Origin>)> {
         let cluster = self.cluster;
         let forms = Form::last_resorts(&Form::all(cluster, id), &cluster.symbols);
@@ -147,9 +151,12 @@ impl Explainer<'_> {
         funnels.peek()?;
         let closest = funnel::furthest(funnels);
         let cause = Reasons::new(cluster, &closest).cause()?;
-        Some((
-            format!("in {}, {}", wording::pool(&cluster.pools[closest.pool], &cluster.symbols), cause.text),
-            cause.origins,
-        ))
+        let (pool, domain) =
+            (wording::pool(&cluster.pools[closest.pool], &cluster.symbols), &cluster.symbols[domain]);
+        let lead = match cluster.pools.len() {
+            1 => format!("Nothing can be launched in {domain} from {pool}"),
+            _ => format!("No pool can launch in {domain}, and {pool} comes closest"),
+        };
+        Some((format!("{lead}: {}", cause.text), cause.origins))
     }
 }

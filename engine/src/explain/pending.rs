@@ -187,7 +187,7 @@ impl Explainer<'_> {
         let symbols = &self.cluster.symbols;
         let spreads = &self.cluster.class(class).spec.spreads;
         let position = spreads.iter().position(|it| it.hard && it.topology_key.value == standing.key);
-        let (blocked, lead) = match position.filter(|_| standing.kind == Kind::Spread) {
+        let blocked = match position.filter(|_| standing.kind == Kind::Spread) {
             Some(position) => {
                 let domains = self.domains(class, position);
                 let stuck = domains
@@ -199,15 +199,15 @@ impl Explainer<'_> {
                 let subject = if least == 1 { "That domain" } else { &symbols[domain.name] };
                 cause.text += &format!(". {subject} counts because {why}");
                 cause.origins.insert(1, origin);
-                (domain.name, String::from(", and nothing can be launched there"))
+                domain.name
             }
             None => {
                 let Some(&first) = standing.open.first() else { return };
-                (first, format!(". Nothing can be launched in {}", &symbols[first]))
+                first
             }
         };
         if let Some((why, origins)) = self.why_not_launchable(class, standing.key, blocked) {
-            cause.text += &format!("{lead}: {why}");
+            cause.text += &format!(". {why}");
             cause.origins.extend(origins);
         }
     }

@@ -287,8 +287,14 @@ impl<'a> Reasons<'a> {
     /// What was still on offer when the step came, in terms of one key.
     pub fn sold(&self, step: usize, types: &[usize], key: Sym) -> String {
         let mut values = self.symbols.sorted(self.lost(step, types).filter_map(|(_, slot)| slot.label(key)));
-        // Availability Zones have shorter names than Local Zones, and matter more.
-        values.sort_by_key(|value| value.len());
+        let zones = &self.cluster.supply.zones;
+        let is_local =
+            |value: &&str| self.symbols.find(value).and_then(|it| zones.find(it)).is_some_and(|it| it.local);
+        let local = format!("{} Local Zones", values.iter().copied().filter(is_local).count());
+        if values.len() > 3 && values.iter().copied().filter(is_local).nth(1).is_some() {
+            values.retain(|value| !is_local(value));
+            values.push(&local);
+        }
         let offerings = &self.all.offerings;
         let mut takers = types.iter().flat_map(|&index| &self.funnel.taken_by[offerings.range(index)]);
         let narrowed = if takers.any(|&taker| taker.map(usize::from) != Some(step)) {

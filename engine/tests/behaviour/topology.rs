@@ -47,7 +47,8 @@ fn a_blocked_domain_blames_the_pool_that_is_meant_for_the_pod() {
     ]);
     let cause = run.workload("web").spreads[0].domains[2].cause.as_ref().unwrap();
     assert!(
-        cause.contains("NodePool other names it") && cause.contains("in NodePool general, the pool requires"),
+        cause.contains("NodePool other names it")
+            && cause.contains("NodePool general comes closest: the pool requires"),
         "{cause}"
     );
 }
