@@ -138,6 +138,8 @@ impl<'a> Simulator<'a> {
             };
             break;
         }
+        // Explanations have to see the volumes that the last round made.
+        controllers::follow_shared_volumes(self.cluster, &self.outcome.waiting, &mut self.pinned);
         self.outcome
     }
 
