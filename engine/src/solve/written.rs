@@ -65,7 +65,11 @@ pub struct Writer {
 impl Writer {
     pub fn write(&mut self, cluster: &Cluster, claim: Claim) -> NodeClaim {
         let pool = &cluster.pools[claim.pool];
-        let requests = claim.requests.plus(&pool.room.least_overhead(&claim.types));
+        let mut requests = claim.requests;
+        // A static pool's claims never pass through the scheduler.
+        if pool.spec.replicas.is_none() {
+            requests.add(&pool.room.least_overhead(&claim.types));
+        }
         let mut solved = claim.requirements.into_owned();
         solved.retain(|key, _| SIMULATED.iter().all(|(simulated, _)| key != *simulated));
         if !claim.reservations.is_empty() {
