@@ -8,9 +8,13 @@ use dryfit_conformance::karpenter::agreement::Agreement;
 use dryfit_conformance::karpenter::compare::rests_on_estimates;
 use dryfit_conformance::karpenter::outcome::{Counts, count};
 use dryfit_conformance::karpenter::recording::{self, Recording};
+use dryfit_conformance::scenario::Feature;
+use serde_json::json;
 
 const LEAST_SCENARIOS: usize = 1;
 const LEAST_OF_A_FEATURE: u32 = 1;
+/// The first is not Karpenter's behaviour, and the generator keeps the second for whole plans.
+const NOT_RECORDED: [Feature; 2] = [Feature::Corrected, Feature::RunningReplicas];
 
 static RECORDINGS: LazyLock<Vec<Recording>> =
     LazyLock::new(|| recording::ids().unwrap().iter().map(|id| Recording::load(id).unwrap()).collect());
@@ -38,7 +42,10 @@ fn the_recordings_cover_every_feature_and_many_pending_pods() {
     assert!(RECORDINGS.len() >= LEAST_SCENARIOS);
     assert!(3 * pending >= RECORDINGS.len());
     assert_eq!(scenarios_where(|it| it.run_count() < 2), 0);
-    let scarce: Vec<_> = features.iter().filter(|(_, scenarios)| **scenarios < LEAST_OF_A_FEATURE).collect();
+    let all = Feature::ALL.iter().filter(|feature| !NOT_RECORDED.contains(feature));
+    let names = all.map(|feature| serde_json::from_value::<String>(json!(feature)).unwrap());
+    let scarce: Vec<_> =
+        names.filter(|name| features.get(name).is_none_or(|it| *it < LEAST_OF_A_FEATURE)).collect();
     assert!(scarce.is_empty(), "too few scenarios have {scarce:?}");
 }
 

@@ -18,8 +18,6 @@ const ATTEMPTS: u32 = 2;
 enum Task {
     /// Records each seed that has no recording yet
     Seeds(Seeds),
-    /// Writes every recording again, in the present format
-    Rewrite,
     /// Prints a recording's manifest, and how dryfit differs from it
     Show { id: String },
 }
@@ -34,6 +32,9 @@ struct Seeds {
     /// Also adds runs to the recordings of which dryfit matches no run
     #[arg(long)]
     again: bool,
+    /// Records only scenarios with one of these features
+    #[arg(long, value_name = "FEATURE", value_delimiter = ',')]
+    with: Vec<String>,
     /// The most runs to add to a scenario while dryfit matches none
     #[arg(long, default_value_t = 8)]
     runs: u32,
@@ -50,7 +51,6 @@ struct Seeds {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Show { id } => show(&Recording::load(&id)?),
-        Task::Rewrite => recording::ids()?.iter().try_for_each(|id| Recording::load(id)?.save()),
         Task::Seeds(seeds) => match seeds.lane {
             Some(lane) => run_lane(&seeds, lane),
             None => start_lanes(seeds.lanes),
@@ -104,6 +104,9 @@ fn run_lane(seeds: &Seeds, lane: u64) -> Result<()> {
         let id = format!("{seed:04}");
         let known = recording::path(&id).exists();
         let scenario = if known { Recording::load(&id)? } else { scenarios::unrecorded(seed)? };
+        if !seeds.with.is_empty() && !seeds.with.iter().any(|it| scenario.features.contains(it)) {
+            continue;
+        }
         if known && (!seeds.again || Agreement::of(&scenario)?.is_full()) {
             continue;
         }
