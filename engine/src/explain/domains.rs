@@ -155,7 +155,7 @@ impl Explainer<'_> {
             (wording::pool(&cluster.pools[closest.pool], &cluster.symbols), &cluster.symbols[domain]);
         let lead = match cluster.pools.len() {
             1 => format!("Nothing can be launched in {domain} from {pool}"),
-            _ => format!("No pool can launch in {domain}, and {pool} comes closest"),
+            _ => format!("No pool has a node for the pod in {domain}, and {pool} comes closest"),
         };
         Some((format!("{lead}: {}", cause.text), cause.origins))
     }
