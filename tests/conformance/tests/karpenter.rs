@@ -11,8 +11,8 @@ use dryfit_conformance::karpenter::recording::{self, Recording};
 use dryfit_conformance::scenario::Feature;
 use serde_json::json;
 
-const LEAST_SCENARIOS: usize = 1;
-const LEAST_OF_A_FEATURE: u32 = 1;
+const LEAST_SCENARIOS: usize = 142;
+const LEAST_OF_A_FEATURE: u32 = 3;
 /// The first is not Karpenter's behaviour, and the generator keeps the second for whole plans.
 const NOT_RECORDED: [Feature; 2] = [Feature::Corrected, Feature::RunningReplicas];
 
