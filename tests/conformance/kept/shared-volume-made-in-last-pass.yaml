@@ -25,6 +25,9 @@ metadata:
 spec:
   accessModes:
   - ReadWriteOnce
+  resources:
+    requests:
+      storage: 1Gi
   storageClassName: shared
 ---
 apiVersion: karpenter.k8s.aws/v1
