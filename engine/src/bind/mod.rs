@@ -12,7 +12,7 @@ use crate::base::symbol::Sym;
 use crate::base::{Map, names};
 use crate::cluster::class::Role;
 use crate::cluster::node::Phase;
-use crate::cluster::{ClassId, Cluster, NodeId, Pod, PodId, Sharing};
+use crate::cluster::{ClassId, Cluster, NodeId, Pod, PodId};
 use crate::manifest::model::Taint;
 use crate::scheduling::matching::{Tolerance, port_clash, terms_match, wants_node};
 
@@ -79,9 +79,9 @@ impl Binder {
                 Filter::VolumeTopology(volume.claim),
             )?;
         }
-        for volume in pod.volumes.iter().filter(|volume| volume.sharing != Sharing::Free) {
+        for volume in pod.volumes.iter().filter(|volume| volume.sharing.binds()) {
             let Some(&first) = cluster.mounts(volume.claim).first() else { continue };
-            require(volume.sharing != Sharing::Exclusive, Filter::VolumeInUse(volume.claim))?;
+            require(!volume.sharing.exclusive, Filter::VolumeInUse(volume.claim))?;
             let same_zone = cluster.node(first).labels.get(names::ZONE) == node.labels.get(names::ZONE);
             require(same_zone, Filter::VolumeTopology(volume.claim))?;
         }

@@ -92,6 +92,20 @@ pub struct InstanceType {
     pub offerings: Vec<Offering>,
 }
 
+impl InstanceType {
+    /// Whether Karpenter's built-in table of interface limits has it. Any other type gets neither
+    /// `pod-eni` nor `PrivateIPv4Address`.
+    pub fn in_interface_table(&self) -> bool {
+        const ABSENT: [&str; 11] =
+            ["c9g", "hpc", "i9g", "p7", "r9g", "t8i", "t9g", "trn2", "trn3", "x9g", "g7.metal"];
+        const ABSENT_AS_METAL: [&str; 6] = ["8gb", "8gn", "8ib", "8idb", "8idn", "8in"];
+        let metal =
+            self.name.split_once(".metal").and_then(|(family, _)| family.strip_prefix(['c', 'm', 'r']));
+        !ABSENT.iter().any(|start| self.name.starts_with(start))
+            && metal.is_none_or(|series| !ABSENT_AS_METAL.contains(&series) || self.name.starts_with("c8in."))
+    }
+}
+
 /// A kind of GPU or accelerator. Names are lower case with hyphens, as in Karpenter's labels.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Device {

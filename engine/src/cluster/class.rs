@@ -38,6 +38,8 @@ pub struct Traits {
     pub spec: Arc<PodSpec>,
     pub volumes: Vec<VolumeTopology>,
     pub volume_fault: Option<VolumeFault>,
+    /// Admission refuses such a pod, over this line.
+    pub refused: Option<Origin>,
 }
 
 /// Where one of a pod's volumes is, or can be created.
@@ -82,6 +84,8 @@ pub enum VolumeFaultKind {
 /// Why Karpenter launches nothing for a pod, whatever its pools are.
 #[derive(Clone, Debug)]
 pub enum Ignored {
+    /// The pod is never created.
+    Refused(Origin),
     Gated(At<Sym>),
     /// `karpenter.sh/nodepool DoesNotExist`.
     OptedOut(Origin),
@@ -174,7 +178,8 @@ impl Cluster {
         let first_term = spec.required_terms.first().into_iter().flat_map(|term| &term.expressions);
         let mut opt_outs =
             first_term.filter(|e| e.key.value == names::NODE_POOL && e.operator == Operator::DoesNotExist);
-        (spec.scheduling_gates.first().map(|&gate| Ignored::Gated(gate)))
+        (traits.refused.map(Ignored::Refused))
+            .or(spec.scheduling_gates.first().map(|&gate| Ignored::Gated(gate)))
             .or(traits.volume_fault.map(Ignored::Volume))
             .or(opt_outs.next().map(|expression| Ignored::OptedOut(expression.origin)))
             .or_else(|| {

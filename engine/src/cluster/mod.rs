@@ -75,14 +75,19 @@ pub struct Attachment {
     pub sharing: Sharing,
 }
 
-/// How a claim binds the pods that mount it together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sharing {
-    Free,
+/// How a claim binds the pods that mount it together. By default it does not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sharing {
     /// The volume will be created in the zone of the first pod.
-    SameZone,
+    pub same_zone: bool,
     /// ReadWriteOncePod.
-    Exclusive,
+    pub exclusive: bool,
+}
+
+impl Sharing {
+    pub fn binds(self) -> bool {
+        self.same_zone || self.exclusive
+    }
 }
 
 #[derive(Debug)]
@@ -114,7 +119,7 @@ pub struct Cluster {
     usage: Vec<Usage>,
     pods: Vec<Option<Pod>>,
     taken: Taken,
-    /// For claims that are not `Sharing::Free`, the node of each pod that mounts them.
+    /// For claims that bind their pods together, the node of each pod that mounts them.
     mounts: Map<Sym, Vec<NodeId>>,
     journal: Vec<Undo>,
     open_checkpoints: usize,
@@ -311,7 +316,7 @@ impl Cluster {
         update(&mut usage.ports, &class.ports, adding);
         update(&mut usage.sidecar_ports, &class.sidecar_ports, adding);
         update(&mut usage.volumes, &pod.volumes, adding);
-        for volume in pod.volumes.iter().filter(|volume| volume.sharing != Sharing::Free) {
+        for volume in pod.volumes.iter().filter(|volume| volume.sharing.binds()) {
             update(self.mounts.entry(volume.claim).or_default(), &[node], adding);
         }
         self.selectors.account(pod.class, class, node, pod.terminating, adding);

@@ -340,7 +340,7 @@ fn unready_origin(pool: &Pool, why: &Unready) -> Origin {
 fn ignored_origin(why: &Ignored) -> Origin {
     match why {
         Ignored::Gated(gate) => gate.origin,
-        Ignored::OptedOut(origin) | Ignored::DynamicResources(origin) => *origin,
+        Ignored::Refused(origin) | Ignored::OptedOut(origin) | Ignored::DynamicResources(origin) => *origin,
         Ignored::Invalid(invalid) => invalid.origin(),
         Ignored::Volume(fault) => fault.claim.origin,
     }

@@ -48,7 +48,8 @@ impl Explainer<'_> {
                 }
             }
             let subject = format!("{} {}", workload.kind, workload.id);
-            if groups.is_empty() && held > 0 {
+            // A pod that admission refuses has its finding already.
+            if groups.is_empty() && held > 0 && self.cluster.class(workload.class).refused.is_none() {
                 let why = self.cut_short().map_or("its controller cannot go on".into(), |cause| cause.text);
                 let message = format!(
                     "{} of {subject} {} not created: {why}.",
@@ -216,14 +217,22 @@ impl Explainer<'_> {
         let (cluster, symbols) = (self.cluster, &self.cluster.symbols);
         let pool = &cluster.pools[position];
         let (name, class) = (wording::pool(pool, symbols), &cluster.types_of(pool).resolved.class);
-        let min_values = |key, most| {
-            let origins =
-                pool.spec.requirements.iter().filter(|it| it.key.value == key).filter_map(|it| it.min_values);
-            let text = format!(
-                "the {most} cheapest types for the NodeClaim of {name} fall short of minValues on {}",
-                &symbols[key]
-            );
-            Cause { code: "min-values", text, origins: origins.map(|it| it.origin).collect() }
+        let min_values = |key, text| {
+            let on_key = pool.spec.requirements.iter().filter(|it| names::unalias(it.key.value) == key);
+            Cause {
+                code: "min-values",
+                text,
+                origins: on_key.filter_map(|it| Some(it.min_values?.origin)).collect(),
+            }
+        };
+        let at_cut = |key, most| {
+            min_values(
+                key,
+                format!(
+                    "the {most} cheapest types for the NodeClaim of {name} fall short of minValues on {}",
+                    &symbols[key]
+                ),
+            )
         };
         match shape.outcome.as_ref().err().copied().unwrap_or(Fault::NoOffering) {
             Fault::OverCap { items, cap } => {
@@ -248,8 +257,18 @@ impl Explainer<'_> {
                     origins: alloc::vec![first, cluster.settings.version.origin],
                 }
             }
-            Fault::MinValuesAtCut(key) => min_values(key, 600),
-            Fault::MinValuesAtLaunch(key) => min_values(key, 60),
+            Fault::MinValuesAtCut(key) => at_cut(key, 600),
+            Fault::MinValuesRefused(key) => {
+                let left = shape.requirements.get(key).into_iter().flat_map(|it| it.named().iter().copied());
+                let text = format!(
+                    "its pods narrow {} to {} on the NodeClaim of {name}. That is fewer values than the pool's minValues, so the API \
+                     server refuses the claim on every pass",
+                    &symbols[key],
+                    text::and(symbols.sorted(left)),
+                );
+                min_values(key, text)
+            }
+            Fault::MinValuesAtLaunch(key) => at_cut(key, 60),
             Fault::NoImage => {
                 let text = format!(
                     "the NodeClaim of {name} cannot launch: no AMI of node class {} suits its cheapest types",

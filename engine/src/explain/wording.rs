@@ -155,6 +155,7 @@ pub fn unready(why: &Unready, cluster: &Cluster, pool: &Pool) -> String {
 
 pub fn ignored(why: &Ignored, symbols: &Symbols) -> String {
     match why {
+        Ignored::Refused(_) => "the API server refuses to create the pod".into(),
         Ignored::Gated(gate) => format!("the pod waits on the scheduling gate {}", &symbols[gate.value]),
         Ignored::OptedOut(_) => {
             "the pod requires karpenter.sh/nodepool DoesNotExist, so Karpenter ignores it".into()

@@ -1,42 +1,26 @@
 //! What the API server and the DaemonSet controller add to a pod, and a template lacks.
 
 use alloc::format;
-use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use super::limit_range::{self, Refusal};
 use crate::base::names;
 use crate::base::origin::{At, Origin};
 use crate::base::symbol::{Sym, Symbols};
-use crate::cluster::class::requests_of;
-use crate::manifest::model::{
-    Amount, Container, Effect, LimitRange, Manifests, PodSpec, Toleration, TolerationOperator,
-};
-use crate::scheduling::resources::{Resources, show};
+use crate::manifest::model::{Effect, Manifests, PodSpec, Toleration, TolerationOperator};
 
 pub struct Admitted {
     pub spec: Arc<PodSpec>,
-    /// Why the API server would refuse to create the pod.
-    pub refusal: Option<(String, [Origin; 2])>,
+    pub refusal: Option<Refusal>,
 }
 
 pub fn admit(spec: &Arc<PodSpec>, namespace: Sym, manifests: &Manifests, symbols: &Symbols) -> Admitted {
     let mut admitted = spec.clone();
+    let ranges: Vec<_> = manifests.limit_ranges.iter().filter(|it| it.meta.namespace == namespace).collect();
     let mut refusal = None;
-    let ranges = || manifests.limit_ranges.iter().filter(|range| range.meta.namespace == namespace);
-    if ranges().next().is_some() {
-        default_pod_requests(Arc::make_mut(&mut admitted));
-    }
-    for range in ranges() {
-        Arc::make_mut(&mut admitted)
-            .containers
-            .iter_mut()
-            .for_each(|container| apply_defaults(range, container));
-    }
-    for range in ranges() {
-        refusal = refusal.or_else(|| {
-            admitted.containers.iter().find_map(|container| violation(range, container, symbols))
-        });
+    if !ranges.is_empty() {
+        refusal = limit_range::apply(&ranges, Arc::make_mut(&mut admitted), symbols);
     }
 
     let named = spec
@@ -61,62 +45,6 @@ pub fn admit(spec: &Arc<PodSpec>, namespace: Sym, manifests: &Manifests, symbols
         Arc::make_mut(&mut admitted).priority = Some(priority);
     }
     Admitted { spec: admitted, refusal }
-}
-
-fn find(amounts: &[Amount], resource: Sym) -> Option<&Amount> {
-    amounts.iter().find(|amount| amount.resource == resource)
-}
-
-/// Pod-level requests are defaulted before a LimitRange adds to the containers'.
-fn default_pod_requests(spec: &mut PodSpec) {
-    let requests = requests_of(spec).minus(&Resources::from_amounts(&spec.overhead));
-    for limit in &spec.limits {
-        if find(&spec.requests, limit.resource).is_none() {
-            spec.requests.push(Amount { quantity: requests.get(limit.resource), ..*limit });
-        }
-    }
-}
-
-/// A container's own limit stands in for its request before any default does.
-fn apply_defaults(range: &LimitRange, container: &mut Container) {
-    let fill = |own: &mut Vec<Amount>, defaults: &[Amount]| {
-        for default in defaults {
-            if find(own, default.resource).is_none() {
-                own.push(*default);
-            }
-        }
-    };
-    fill(&mut container.requests, &container.limits);
-    for defaults in [&range.default_requests, &range.default_limits, &range.max, &range.min] {
-        fill(&mut container.requests, defaults);
-    }
-    for defaults in [&range.default_limits, &range.max] {
-        fill(&mut container.limits, defaults);
-    }
-}
-
-fn violation(range: &LimitRange, container: &Container, symbols: &Symbols) -> Option<(String, [Origin; 2])> {
-    let (requests, limits) = (&container.requests, &container.limits);
-    let tests = [
-        (requests, "requests", &range.min, "below the minimum", core::cmp::Ordering::Less),
-        (limits, "has a limit of", &range.max, "above the maximum", core::cmp::Ordering::Greater),
-        (requests, "requests", limits, "above the limit", core::cmp::Ordering::Greater),
-    ];
-    tests.into_iter().find_map(|(own, verb, bounds, relation, wrong)| {
-        let pairs = own.iter().filter_map(|own| Some((own, find(bounds, own.resource)?)));
-        let (own, bound) =
-            pairs.into_iter().find(|(own, bound)| own.quantity.cmp(&bound.quantity) == wrong)?;
-        let amount = |it: &Amount| show(it.resource, it.quantity, symbols);
-        let message = format!(
-            "under LimitRange {}, container {} {verb} {} {}, {relation} of {}",
-            &symbols[range.meta.name],
-            &symbols[container.name],
-            amount(own),
-            &symbols[own.resource],
-            amount(bound),
-        );
-        Some((message, [own.origin, bound.origin]))
-    })
 }
 
 fn priority(spec: &PodSpec, manifests: &Manifests, symbols: &Symbols) -> Option<At<i32>> {

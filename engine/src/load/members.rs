@@ -28,12 +28,12 @@ impl Loader<'_> {
     pub fn add_members<'p>(&mut self, family: &Family<'p>, base: &Traits, rank: u32) -> Vec<Member<'p>> {
         let mut members = Vec::new();
         for (&(object, between), position) in family.pods.iter().zip(0..) {
-            let (spec, refused) = match is_from_cluster(object) {
-                true => (object.spec.clone(), false),
-                false => self.admit(&object.spec, family.namespace),
+            let traits = match is_from_cluster(object) {
+                true => Traits { spec: object.spec.clone(), ..base.clone() },
+                false => self.admit(&object.spec, base.clone()),
             };
-            let mut pod =
-                self.factory.given(self.cluster, object, Traits { spec, ..base.clone() }, [rank, position]);
+            let refused = traits.refused.is_some();
+            let mut pod = self.factory.given(self.cluster, object, traits, [rank, position]);
             if position == 0 {
                 self.workload().class = pod.class;
             }

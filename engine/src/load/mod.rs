@@ -5,6 +5,7 @@ mod buffers;
 mod classes;
 mod cut_down;
 mod letters;
+mod limit_range;
 mod members;
 mod nodes;
 mod owners;

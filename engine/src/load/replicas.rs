@@ -23,7 +23,8 @@ impl Loader<'_> {
         let (workload, id) = (base.workload, self.workload().id.clone());
         let wanted = wanted(object, &id, members.len(), self.manifests, self.options, &self.cluster.symbols);
         let desired = wanted.value as usize;
-        let (traits, refused) = self.template_traits(object, &members, base);
+        let traits = self.template_traits(object, &members, base);
+        let refused = traits.refused.is_some();
         let stateful = object.kind == WorkloadKind::StatefulSet;
         let symbols = &mut self.cluster.symbols;
         let stem = if stateful {

@@ -16,20 +16,15 @@ use crate::manifest::model::{self, Strategy, WorkloadKind};
 impl Loader<'_> {
     /// The template as admitted, with the labels that its controller adds. A live pod of the same
     /// template is better still, since it shows what webhooks inject.
-    pub fn template_traits(
-        &mut self,
-        object: &model::Workload,
-        members: &[Member],
-        base: Traits,
-    ) -> (Traits, bool) {
+    pub fn template_traits(&mut self, object: &model::Workload, members: &[Member], base: Traits) -> Traits {
         let rolls = object.strategy != Strategy::Never;
         let live = members
             .iter()
             .filter(|it| it.current && rolls)
             .max_by_key(|it| &self.cluster.symbols[it.object.meta.created]);
-        let (spec, refused) = match live.filter(|it| is_from_cluster(it.object)) {
-            Some(live) => (live.object.spec.clone(), false),
-            None => self.admit(&object.template.spec, base.namespace),
+        let base = match live.filter(|it| is_from_cluster(it.object)) {
+            Some(live) => Traits { spec: live.object.spec.clone(), ..base },
+            None => self.admit(&object.template.spec, base),
         };
         let symbols = &mut self.cluster.symbols;
         let revision = symbols.intern(&format!("new-{}", base.workload.index()));
@@ -52,12 +47,12 @@ impl Loader<'_> {
                 labels.get(key).or(live.and_then(|it| it.object.meta.labels.get(key))).unwrap_or(value),
             );
         }
-        (Traits { labels, spec, ..base }, refused)
+        Traits { labels, ..base }
     }
 
     pub fn add_daemon(&mut self, family: &Family, members: &[Member], base: Traits) {
         let (mut traits, template) = match (family.object, family.pods.first()) {
-            (Some(object), _) => (self.template_traits(object, members, base).0, Some(&object.template.spec)),
+            (Some(object), _) => (self.template_traits(object, members, base), Some(&object.template.spec)),
             (None, Some((pod, _))) => {
                 (Traits { labels: pod.meta.labels.clone(), spec: pod.spec.clone(), ..base }, None)
             }

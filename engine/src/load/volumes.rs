@@ -111,12 +111,9 @@ impl<'a> Storage<'a> {
                     sight: backing.sight,
                 });
             }
-            let sharing = match spec {
-                Some(spec) if spec.single_pod => Sharing::Exclusive,
-                _ if !backing.exists && mount.template.is_none() && backing.driver == names::EBS_DRIVER => {
-                    Sharing::SameZone
-                }
-                _ => Sharing::Free,
+            let sharing = Sharing {
+                same_zone: !backing.exists && mount.template.is_none() && backing.driver == names::EBS_DRIVER,
+                exclusive: spec.is_some_and(|spec| spec.single_pod),
             };
             let claim = symbols.intern(&format!("{}/{}", &symbols[namespace], &symbols[mount.name.value]));
             resolved.attachments.push(Attachment { claim, driver: backing.driver, sharing });

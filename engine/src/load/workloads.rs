@@ -161,15 +161,16 @@ impl Loader<'_> {
         fits
     }
 
-    pub fn admit(&mut self, spec: &Arc<PodSpec>, namespace: Sym) -> (Arc<PodSpec>, bool) {
+    /// `base` with the spec as admitted.
+    pub fn admit(&mut self, spec: &Arc<PodSpec>, base: Traits) -> Traits {
         let Admitted { spec, refusal } =
-            admission::admit(spec, namespace, self.manifests, &self.cluster.symbols);
-        let refused = refusal.is_some();
-        if let Some((why, origins)) = refusal {
+            admission::admit(spec, base.namespace, self.manifests, &self.cluster.symbols);
+        let refused = refusal.map(|(why, origins)| {
             let message = |it: &str| format!("The API server refuses the pods of {it}: {why}.");
             self.report(|it| Finding::error("pod-refused", message(it)).at_all(origins));
-        }
-        (spec, refused)
+            origins[0]
+        });
+        Traits { spec, refused, ..base }
     }
 
     pub fn hold_for_good(&mut self, workload: WorkloadId, held: VecDeque<Pod>) {

@@ -9,7 +9,7 @@ use crate::bind::{Binder, Filter};
 use crate::cluster::class::{Sight, Traits, VolumeTopology};
 use crate::cluster::node::{Phase, add_deprecated_labels};
 use crate::cluster::pool::MOST_STATIC_NODES;
-use crate::cluster::{ClassId, Cluster, NodeId, Pod, PodId, Sharing};
+use crate::cluster::{ClassId, Cluster, NodeId, Pod, PodId};
 use crate::load::Release;
 use crate::manifest::model::{Expression, Label, NodeTerm};
 use crate::scheduling::matching::{Tolerance, wants_node};
@@ -109,8 +109,7 @@ pub fn create(cluster: &mut Cluster, release: &mut Release) -> Vec<PodId> {
 pub fn follow_shared_volumes(cluster: &mut Cluster, waiting: &[PodId], pinned: &mut Set<(PodId, Sym)>) {
     let mut classes: Map<(ClassId, Sym), ClassId> = Map::default();
     for &id in waiting {
-        for volume in cluster.pod(id).volumes.clone().into_iter().filter(|it| it.sharing == Sharing::SameZone)
-        {
+        for volume in cluster.pod(id).volumes.clone().into_iter().filter(|it| it.sharing.same_zone) {
             let first = cluster.mounts(volume.claim).first();
             let Some(zone) = first.and_then(|&node| cluster.node(node).labels.get(names::ZONE)) else {
                 continue;

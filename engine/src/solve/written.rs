@@ -51,6 +51,8 @@ pub enum Fault {
         items: usize,
         cap: usize,
     },
+    /// The claim is narrowed to fewer values of this key than its `minValues`, which the API server refuses.
+    MinValuesRefused(Sym),
     /// The 60 cheapest fall short at launch.
     MinValuesAtLaunch(Sym),
     NoImage,
@@ -112,10 +114,16 @@ fn shape(cluster: &Cluster, pool: &Pool, solved: &Requirements, types: &TypeSet)
         shorten(cluster, &mut requirements, cap);
     }
     let items = count_items(cluster, &requirements);
-    let outcome = match cut {
-        Err(key) => Err(Fault::MinValuesAtCut(key)),
-        Ok(()) if items > cap => Err(Fault::OverCap { items, cap }),
-        Ok(()) => launch::fleet(cluster, pool, solved, offers),
+    let too_narrow = requirements.iter().find(|&(key, it)| {
+        key != names::INSTANCE_TYPE
+            && !it.is_open()
+            && (1..it.min_values as usize).contains(&it.named().len())
+    });
+    let outcome = match (cut, too_narrow) {
+        (Err(key), _) => Err(Fault::MinValuesAtCut(key)),
+        _ if items > cap => Err(Fault::OverCap { items, cap }),
+        (_, Some((key, _))) => Err(Fault::MinValuesRefused(key)),
+        _ => launch::fleet(cluster, pool, solved, offers),
     };
     Shape { solved: solved.clone(), requirements, items, types, outcome }
 }

@@ -167,7 +167,8 @@ impl<'a> Sizing<'a> {
             [] => info.efas,
             listed => listed.iter().filter(|interface| interface.efa_only).count() as u32,
         };
-        let windows = self.windows && info.arch == "amd64";
+        let listed = info.in_interface_table();
+        let windows = listed && self.windows && info.arch == "amd64";
         let mut devices = Resources::default();
         for (resource, count) in [
             (names::NVIDIA_GPU, gpus("nvidia")),
@@ -179,7 +180,7 @@ impl<'a> Sizing<'a> {
                 neurons().next().map_or(0, |first| first.count.saturating_mul(first.neuron_cores)),
             ),
             (names::EFA, efas),
-            (names::POD_ENI, info.pod_enis),
+            (names::POD_ENI, if listed { info.pod_enis } else { 0 }),
             (names::PRIVATE_IPV4, if windows { info.ipv4_per_eni.saturating_sub(1) } else { 0 }),
         ] {
             devices.set(resource, Quantity::units(count.into()));

@@ -11,14 +11,6 @@ use dryfit_conformance::plain::{self, Violation};
 use dryfit_conformance::scenario::{Feature, Profile, Scenario, generate};
 use dryfit_conformance::shrink::shrink;
 
-/// Kept manifests whose plan is right, and whose explanation calls a type eligible that is not.
-const OPEN_DISAGREEMENTS: [(&str, &str); 2] = [
-    // The explanation overlooks the zone in which a ReadWriteOncePod volume was made.
-    ("claim-for-one-pod-only.yaml", "eligible-offering"),
-    // It explains a pod that a LimitRange refuses as if it had been admitted.
-    ("limit-range-defaults-init-containers.yaml", "eligible-pool"),
-];
-
 fn seeds() -> Range<u64> {
     let setting = env::var("DRYFIT_PLAIN_SEEDS").unwrap_or("1000".into());
     let (start, end) = setting.split_once("..").unwrap_or(("0", &setting));
@@ -110,9 +102,7 @@ fn kept_manifests_obey_the_rules() {
     for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/kept")).unwrap() {
         let path = entry.unwrap().path();
         let scenario = Scenario::from_yaml(&fs::read_to_string(&path).unwrap()).unwrap();
-        let is_open = |rule| OPEN_DISAGREEMENTS.iter().any(|it| path.ends_with(it.0) && it.1 == rule);
-        let violation = check(&scenario).err().filter(|violation| !is_open(violation.rule));
-        failures.extend(violation.map(|violation| format!("{}: {violation}", path.display())));
+        failures.extend(check(&scenario).err().map(|violation| format!("{}: {violation}", path.display())));
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

@@ -2,7 +2,6 @@
 
 use super::common::{self, amounts, labels};
 use super::placement::tolerations;
-use crate::base::finding::Severity;
 use crate::manifest::field::Field;
 use crate::manifest::keys::keys;
 use crate::manifest::model::{LimitRange, Meta, PriorityClass, RuntimeClass};
@@ -13,21 +12,22 @@ pub fn namespace(root: Field, meta: Meta) {
 }
 
 pub fn limit_range(root: Field, meta: Meta) {
-    const UNCHECKED: &str = "pods that it would refuse are still planned";
     let mut range = LimitRange { meta, ..LimitRange::default() };
     for item in common::spec(root, keys!(limits)).with_keys(keys!(limits)).get("limits").items() {
         item.with_keys(keys!(type default defaultRequest min max maxLimitRequestRatio));
-        match item.get("type").required().one_of(&["Container", "Pod", "PersistentVolumeClaim"]) {
+        let bounds = match item.get("type").required().one_of(&["Container", "Pod", "PersistentVolumeClaim"])
+        {
             Some("Container") => {
                 range.default_requests.extend(amounts(item.get("defaultRequest")));
                 range.default_limits.extend(amounts(item.get("default")));
-                range.min.extend(amounts(item.get("min")));
-                range.max.extend(amounts(item.get("max")));
-                item.get("maxLimitRequestRatio").not_modelled(Severity::Note, UNCHECKED);
+                &mut range.container
             }
-            Some("Pod") => item.not_modelled(Severity::Note, UNCHECKED),
-            _ => {}
-        }
+            Some("Pod") => &mut range.pod,
+            _ => continue,
+        };
+        bounds.min.extend(amounts(item.get("min")));
+        bounds.max.extend(amounts(item.get("max")));
+        bounds.max_ratio.extend(amounts(item.get("maxLimitRequestRatio")));
     }
     root.object.keep(|all| &mut all.limit_ranges, range.meta.handle(), range);
 }

@@ -168,14 +168,22 @@ pub enum VolumeSource {
     Ephemeral(VolumeClaimSpec),
 }
 
-/// The `Container` items of a LimitRange, as written.
+/// The `Container` and `Pod` items of a LimitRange, as written.
 #[derive(Clone, Debug, Default)]
 pub struct LimitRange {
     pub meta: Meta,
     pub default_requests: Vec<Amount>,
     pub default_limits: Vec<Amount>,
+    pub container: Bounds,
+    pub pod: Bounds,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Bounds {
     pub min: Vec<Amount>,
     pub max: Vec<Amount>,
+    /// Of the limit to the request.
+    pub max_ratio: Vec<Amount>,
 }
 
 #[derive(Clone, Debug, Default)]

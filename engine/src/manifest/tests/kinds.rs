@@ -257,7 +257,7 @@ fn admission_and_scaling_kinds_are_read() {
     let read = read(CLUSTER);
     let all = &read.all;
     assert_eq!(read.amounts(&all.limit_ranges[0].default_requests), ["cpu=100m"]);
-    assert!(all.limit_ranges[0].max.is_empty());
+    assert!(all.limit_ranges[0].container.max.is_empty());
     assert_eq!(read.amounts(&all.runtime_classes[0].overhead), ["memory=120Mi"]);
     assert_eq!((all.priority_classes[0].value, all.priority_classes[0].global_default), (-10, true));
     assert_eq!((all.autoscalers[0].min.value, all.autoscalers[0].max.value), (1, 9));

@@ -11,6 +11,7 @@ use dryfit_conformance::karpenter::prediction::Prediction;
 use dryfit_conformance::karpenter::recorder::{Recorder, Tools};
 use dryfit_conformance::karpenter::recording::{self, Recording};
 use dryfit_conformance::karpenter::scenarios;
+use dryfit_conformance::scenario::Scenario;
 
 const ATTEMPTS: u32 = 2;
 
@@ -27,6 +28,9 @@ struct Seeds {
     first: u64,
     /// The first seed that is left out
     end: u64,
+    /// Also records this manifest, under the name of its file
+    #[arg(long, value_name = "FILE")]
+    manifest: Vec<PathBuf>,
     #[command(flatten)]
     tools: Tools,
     /// Also adds runs to the recordings of which dryfit matches no run
@@ -100,10 +104,15 @@ fn start_lanes(lanes: u64) -> Result<()> {
 
 fn run_lane(seeds: &Seeds, lane: u64) -> Result<()> {
     let (mut started, mut unrecorded) = (None, Vec::new());
-    for seed in (seeds.first..seeds.end).filter(|seed| seed % seeds.lanes == lane) {
-        let id = format!("{seed:04}");
-        let known = recording::path(&id).exists();
-        let scenario = if known { Recording::load(&id)? } else { scenarios::unrecorded(seed)? };
+    let seeded = (seeds.first..seeds.end).filter(|seed| seed % seeds.lanes == lane).map(scenarios::of_seed);
+    let written = seeds.manifest.iter().filter(|_| lane == 0).map(|file| {
+        let id = file.file_stem().context("a manifest needs a file name")?.to_string_lossy().into();
+        scenarios::unrecorded(id, Scenario::from_yaml(&fs::read_to_string(file)?)?)
+    });
+    for fresh in seeded.chain(written) {
+        let fresh = fresh?;
+        let (id, known) = (fresh.id.clone(), recording::path(&fresh.id).exists());
+        let scenario = if known { Recording::load(&id)? } else { fresh };
         if !seeds.with.is_empty() && !seeds.with.iter().any(|it| scenario.features.contains(it)) {
             continue;
         }
@@ -131,12 +140,12 @@ fn run_lane(seeds: &Seeds, lane: u64) -> Result<()> {
                     recording.run_count()
                 );
             }
-            None => unrecorded.push(seed),
+            None => unrecorded.push(id.clone()),
         }
         if let Some(folder) = seeds.logs.as_ref().filter(|_| !agrees && recorder.log_file().exists()) {
             fs::copy(recorder.log_file(), folder.join(format!("{id}.log")))?;
         }
     }
-    ensure!(unrecorded.is_empty(), "seeds {unrecorded:?} could not be recorded");
+    ensure!(unrecorded.is_empty(), "{unrecorded:?} could not be recorded");
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use dryfit_engine::report::{Binding, CapacityType, Pass, Plan, TypeList};
+use dryfit_engine::report::{Binding, CapacityType, Pass, Plan, Requirement, TypeList};
 use dryfit_engine::{Catalog, Input, Simulation, Source};
 use serde_json::{Value, json};
 
@@ -12,8 +12,11 @@ use super::objects::workload_of;
 use super::outcome::{Claim, Counts, Fleet, Outcome, Verdicts, count};
 use super::recording::Recording;
 
-/// The CRD's cap, over which the API server refuses a NodeClaim.
-const MOST_REQUIREMENTS: usize = 100;
+/// Whether the API server refuses a NodeClaim with these requirements.
+fn breaks_crd(requirements: &[Requirement]) -> bool {
+    let too_few = |it: &Requirement| it.operator == "In" && it.min_values > Some(it.values.len() as u32);
+    requirements.len() > 100 || requirements.iter().any(too_few)
+}
 
 pub struct Prediction {
     pub plan: Plan,
@@ -43,7 +46,7 @@ impl Prediction {
             format!("{} on {node}", workload(&binding.pod))
         };
         let (refused, created): (Vec<_>, Vec<_>) =
-            pass.claims.iter().partition(|claim| claim.requirements.len() > MOST_REQUIREMENTS);
+            pass.claims.iter().partition(|claim| breaks_crd(&claim.requirements));
         let mut claims = Vec::new();
         for claim in created {
             let offered = claim.overrides.iter().map(|it| (it.instance_type.as_str(), it.zone.as_str()));

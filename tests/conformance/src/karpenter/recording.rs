@@ -13,9 +13,10 @@ use dryfit_engine::{Catalog, Options};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::objects::{of_kind, text};
+use super::objects::{items, of_kind, text};
 use super::outcome::{Claim, Counts, Fleet, Outcome, Verdicts};
 use super::{bitmap, patch};
+use crate::scenario::glob_matches;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recording {
@@ -130,6 +131,7 @@ impl Recording {
         text(&self.scenario_spec()["region"])
     }
 
+    /// What Karpenter was served.
     pub fn catalog(&self) -> Result<Arc<Catalog>> {
         static PARSED: Mutex<BTreeMap<String, Arc<Catalog>>> = Mutex::new(BTreeMap::new());
         let (mut parsed, region) = (PARSED.lock().unwrap_or_else(PoisonError::into_inner), self.region());
@@ -139,7 +141,18 @@ impl Recording {
                 fs::read_to_string(&file).with_context(|| format!("reading {}", file.display()))?;
             parsed.insert(region.into(), Arc::new(Catalog::parse(&snapshot)?));
         }
-        Ok(parsed[region].clone())
+        let mut catalog = parsed[region].clone();
+        // The local AWS can withdraw an offering only by not selling it, so its zone stops counting too.
+        for row in items(&self.scenario_spec()["offerings"]).iter().filter(|row| row["available"] == false) {
+            let Catalog { zones, types, .. } = Arc::make_mut(&mut catalog);
+            for info in types
+                .iter_mut()
+                .filter(|it| glob_matches(row["instanceType"].as_str().unwrap_or("*"), &it.name))
+            {
+                info.offerings.retain(|it| row["zone"] != zones[usize::from(it.zone)].name);
+            }
+        }
+        Ok(catalog)
     }
 
     /// The catalog's types, then any other name that a static pool's claim could repeat.

@@ -10,20 +10,27 @@ use serde_json::{Value, json};
 
 use super::objects::{id, items, kind, of_kind, text};
 use super::recording::{Recording, catalog_folder};
-use crate::scenario::{Profile, generate};
+use crate::scenario::{Profile, Scenario, generate};
+
+pub fn of_seed(seed: u64) -> Result<Recording> {
+    let mut recording = unrecorded(format!("{seed:04}"), generate(seed, Profile::FirstPass))?;
+    if seed.is_multiple_of(3) {
+        scale_by_hand(&mut recording, (seed % 7) as u32 + 1);
+    }
+    Ok(recording)
+}
 
 /// A recording with no run yet. Its region's snapshot is copied if this is the first there.
-pub fn unrecorded(seed: u64) -> Result<Recording> {
-    let scenario = generate(seed, Profile::FirstPass);
+pub fn unrecorded(id: String, scenario: Scenario) -> Result<Recording> {
     let snapshot = catalog_folder().join(format!("{}.txt", scenario.region));
     if !snapshot.exists() {
         fs::create_dir_all(catalog_folder())?;
-        let draft = snapshot.with_extension(format!("{seed}.draft"));
+        let draft = snapshot.with_extension(format!("{id}.draft"));
         fs::write(&draft, with_fewer_zones(&scenario.catalog()).to_string())?;
         fs::rename(draft, snapshot)?;
     }
     let mut recording = Recording {
-        id: format!("{seed:04}"),
+        id,
         features: scenario.features.iter().map(|feature| text(&json!(feature)).into()).collect(),
         options: scenario.options,
         objects: scenario.objects,
@@ -33,9 +40,6 @@ pub fn unrecorded(seed: u64) -> Result<Recording> {
     let catalog = recording.catalog()?;
     let account = recording.objects.iter_mut().find(|it| kind(it) == "Scenario").context("no Scenario")?;
     price_all_on_demand(&mut account["spec"], &catalog);
-    if seed.is_multiple_of(3) {
-        scale_by_hand(&mut recording, (seed % 7) as u32 + 1);
-    }
     Ok(recording)
 }
 

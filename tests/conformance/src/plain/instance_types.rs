@@ -130,10 +130,10 @@ pub fn size(it: &InstanceType, class: &Value, settings: &Value, added: Resources
             neurons().next().map_or(0, |device| device.count * device.neuron_cores),
         ),
         ("vpc.amazonaws.com/efa", if interfaces.is_empty() { it.efas } else { efa_only().count() as u32 }),
-        ("vpc.amazonaws.com/pod-eni", it.pod_enis),
+        ("vpc.amazonaws.com/pod-eni", if it.in_interface_table() { it.pod_enis } else { 0 }),
         (
             "vpc.amazonaws.com/PrivateIPv4Address",
-            if windows && it.arch == "amd64" { it.ipv4_per_eni - 1 } else { 0 },
+            if windows && it.arch == "amd64" && it.in_interface_table() { it.ipv4_per_eni - 1 } else { 0 },
         ),
     ];
     let standard =

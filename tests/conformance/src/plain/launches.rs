@@ -24,6 +24,11 @@ pub fn launch(cluster: &mut Cluster, plan: &Plan, claim: &Claim) -> Verdict {
     ensure!(cluster.node(name).is_err(), "node-launched-twice", "{name}");
     let items = claim.requirements.len();
     ensure!(items <= MOST_REQUIREMENTS, "requirement-cap", "the claim of {name} has {items} requirements");
+    let too_few = claim
+        .requirements
+        .iter()
+        .find(|it| it.operator == "In" && it.min_values > Some(it.values.len() as u32));
+    ensure!(too_few.is_none(), "claim-min-values", "the API server refuses {too_few:?}");
 
     let pool = cluster.pool(&claim.node_pool)?;
     let labels = reported.labels.as_ref().expect("a trace has labels");
@@ -62,8 +67,14 @@ pub fn launch(cluster: &mut Cluster, plan: &Plan, claim: &Claim) -> Verdict {
             let undefined = |key: &str| key == PARTITION && node.label(key).is_none();
             wanted.iter().all(|it| undefined(&it.key) || allows(wanted, &it.key, node.label(&it.key)))
         };
+        // A preference that contradicts a selector reads as DoesNotExist, and Karpenter launches for that.
+        let required = alternatives(cluster, pod, true);
+        let preferring = pod
+            .preferred_terms()
+            .into_iter()
+            .flat_map(|term| required.iter().map(move |it| [&it[..], &term].concat()));
         ensure!(
-            alternatives(cluster, pod, true).iter().any(satisfied),
+            preferring.chain(required.clone()).any(|wanted| satisfied(&wanted)),
             "launch-for-pod",
             "{} cannot use {name}",
             pod.id

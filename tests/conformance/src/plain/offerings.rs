@@ -7,6 +7,7 @@ use super::json::{Labels, items, text};
 use super::keys::*;
 use super::matching;
 use super::pool::Pool;
+use crate::scenario::glob_matches;
 
 #[derive(Clone, Debug)]
 pub struct Offering<'a> {
@@ -41,15 +42,6 @@ impl Offering<'_> {
             PARTITION => self.partition.as_deref(),
             _ => None,
         }
-    }
-}
-
-fn glob_matches(glob: &str, name: &str) -> bool {
-    match glob.split_once('*') {
-        None => glob == name,
-        Some((start, rest)) => name
-            .strip_prefix(start)
-            .is_some_and(|tail| (0..=tail.len()).any(|at| glob_matches(rest, &tail[at..]))),
     }
 }
 

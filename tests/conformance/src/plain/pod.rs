@@ -89,6 +89,18 @@ impl Pod {
         items(&self.spec["affinity"]["nodeAffinity"][REQUIRED]["nodeSelectorTerms"])
     }
 
+    pub fn preferred_terms(&self) -> Vec<Vec<Expression>> {
+        let terms =
+            items(&self.spec["affinity"]["nodeAffinity"]["preferredDuringSchedulingIgnoredDuringExecution"]);
+        let read = |term: &Value| {
+            matching::list(&term["preference"]["matchExpressions"])
+                .iter()
+                .map(Expression::unaliased)
+                .collect()
+        };
+        terms.iter().map(read).collect()
+    }
+
     /// The required terms of `podAffinity` or `podAntiAffinity`.
     pub fn pod_terms(&self, kind: &str) -> &[Value] {
         items(&self.spec["affinity"][kind][REQUIRED])
@@ -203,26 +215,40 @@ fn apply_defaults(spec: &mut Value, objects: &[Value], in_namespace: &str) -> bo
         default_requests(spec, &pod_limits);
     }
     let ranges = of_kind(objects, "LimitRange").filter(|range| namespace(range) == in_namespace);
+    let rows: Vec<&Value> = ranges.flat_map(|range| items(&range["spec"]["limits"])).collect();
     let mut refused = false;
-    for row in
-        ranges.flat_map(|range| items(&range["spec"]["limits"])).filter(|row| row["type"] == "Container")
-    {
+    for row in rows.iter().filter(|row| row["type"] == "Container") {
         for container in containers(spec) {
-            ["defaultRequest", "default", "max"]
+            ["defaultRequest", "default", "max", "min"]
                 .into_iter()
                 .for_each(|field| default_requests(container, &row[field]));
-            let (own, limits) = (
-                resources(&container["resources"]["requests"]),
-                resources(&container["resources"]["limits"]),
-            );
-            let default_limits =
-                resources(&row["default"]).into_iter().filter(|(resource, _)| !limits.contains_key(resource));
-            refused |= default_limits
-                .chain(resources(&row["max"]))
-                .any(|(resource, most)| amount(&own, &resource) > most);
+            for (resource, amount) in ["default", "max"].into_iter().flat_map(|field| entries(&row[field])) {
+                if container["resources"]["limits"][resource].is_null() {
+                    container["resources"]["limits"][resource] = amount.clone();
+                }
+            }
+            let [own, limits] = ["requests", "limits"].map(|list| resources(&container["resources"][list]));
+            refused |= limits.iter().any(|(resource, most)| amount(&own, resource) > *most)
+                || breaks(row, &own, &limits);
         }
     }
-    refused
+    let mut at_limits = spec.clone();
+    at_limits["resources"]["requests"] = pod_limits;
+    containers(&mut at_limits).for_each(|it| it["resources"]["requests"] = it["resources"]["limits"].clone());
+    let (own, limits) = (requests(spec), requests(&at_limits));
+    refused || rows.iter().any(|row| row["type"] == "Pod" && breaks(row, &own, &limits))
+}
+
+/// Whether one row of a LimitRange forbids these requests and limits.
+fn breaks(row: &Value, requests: &Resources, limits: &Resources) -> bool {
+    let any = |field: &str, test: fn(i128, i128, i128) -> bool| {
+        resources(&row[field])
+            .iter()
+            .any(|(it, bound)| test(amount(requests, it), amount(limits, it), *bound))
+    };
+    any("min", |request, _, min| request < min)
+        || any("max", |request, limit, max| limit == 0 || request.max(limit) > max)
+        || any("maxLimitRequestRatio", |request, limit, ratio| limit == 0 || limit * UNIT > request * ratio)
 }
 
 fn is_sidecar(init_container: &Value) -> bool {

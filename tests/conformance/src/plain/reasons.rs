@@ -80,14 +80,10 @@ fn states(message: &str, resource: &str, expected: &[i128]) -> bool {
 
 impl<'c, 'a> Check<'c, 'a> {
     fn new(question: Question<'c, 'a>, explanation: &'c PoolExplanation) -> Self {
-        let preferred =
-            &question.pod.spec["affinity"]["nodeAffinity"]["preferredDuringSchedulingIgnoredDuringExecution"];
-        let preferred =
-            items(preferred).iter().flat_map(|term| matching::list(&term["preference"]["matchExpressions"]));
         let stated = alternatives(question.cluster, question.pod, true)
             .concat()
             .into_iter()
-            .chain(preferred.map(|it| it.unaliased()));
+            .chain(question.pod.preferred_terms().concat());
         let stated = stated.chain(question.pool.requirements.clone()).collect();
         let mut check = Self { question, explanation, demands: Vec::new(), stated };
         check.demands = explanation.funnel.iter().map(|step| check.demand(step)).collect();
@@ -263,6 +259,10 @@ impl<'c, 'a> Check<'c, 'a> {
             })
         };
         let mut left: Vec<&Offering> = it.offerings.iter().collect();
+        // A funnel leaves out these two steps where they take no type's last offering.
+        let code = self.explanation.funnel[at].code.as_str();
+        left.retain(|it| it.has_subnet || !["unavailable", "no-price"].contains(&code));
+        left.retain(|it| still_in_stock(self.question.cluster, it) || code != "no-price");
         for position in 0..at {
             left.retain(|offering| passes(offering, position) != Some(false));
         }

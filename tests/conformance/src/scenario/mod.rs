@@ -59,6 +59,16 @@ pub fn generate(seed: u64, profile: Profile) -> Scenario {
     draft.finish(wanted.into_iter().collect())
 }
 
+/// As a Scenario's `instanceType` does.
+pub fn glob_matches(glob: &str, name: &str) -> bool {
+    match glob.split_once('*') {
+        None => glob == name,
+        Some((start, rest)) => name
+            .strip_prefix(start)
+            .is_some_and(|tail| (0..=tail.len()).any(|at| glob_matches(rest, &tail[at..]))),
+    }
+}
+
 /// The built-in catalog of a region, parsed once.
 pub fn catalog(region: &str) -> Arc<Catalog> {
     static PARSED: Mutex<BTreeMap<String, Arc<Catalog>>> = Mutex::new(BTreeMap::new());
