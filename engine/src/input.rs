@@ -4,6 +4,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::base::origin::Source;
+use crate::base::symbol::Symbols;
 use crate::load::region::{self, DEFAULT_REGION};
 use crate::manifest::{self, model::Manifests};
 use crate::options::Options;
@@ -13,13 +14,20 @@ use crate::report::Finding;
 #[derive(Clone, Debug)]
 pub struct Input {
     pub(crate) sources: Vec<Source>,
+    pub(crate) namespace: String,
     pub(crate) manifests: Manifests,
 }
 
 impl Input {
     /// Never fails: what cannot be read is a finding, and the rest is kept.
     pub fn read(sources: &[Source]) -> Self {
-        Self { sources: sources.into(), manifests: manifest::read(sources) }
+        Self::read_in(sources, "default")
+    }
+
+    /// Objects that name no namespace are in this one, as with `kubectl apply --namespace`.
+    pub fn read_in(sources: &[Source], namespace: &str) -> Self {
+        let manifests = manifest::read(sources, namespace, Symbols::default());
+        Self { sources: sources.into(), namespace: namespace.into(), manifests }
     }
 
     /// Whether it holds no workload, pod, node, pool or node class, nor a Scenario that picks a region.

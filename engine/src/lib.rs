@@ -42,5 +42,5 @@ mod yaml;
 pub use base::origin::Source;
 pub use catalog::Catalog;
 pub use input::Input;
-pub use options::{Options, Query, Replicas};
+pub use options::{Effort, Options, Query, Replicas};
 pub use simulation::{Error, Simulation};

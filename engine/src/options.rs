@@ -2,6 +2,7 @@
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;
+use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +25,20 @@ pub struct Options {
     pub replicas: Replicas,
     /// Replica counts by workload id. They win over all others.
     pub scale: BTreeMap<String, u32>,
+    /// Codes of findings to leave out. A Pending pod still fails the plan.
+    pub allow: Vec<String>,
+    pub fixes: Effort,
+}
+
+/// How hard a plan looks for fixes. Each one that it tries costs another plan.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effort {
+    None,
+    /// Little enough to plan on each keystroke.
+    #[default]
+    Usual,
+    Thorough,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

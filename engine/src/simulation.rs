@@ -58,7 +58,7 @@ impl Simulation {
         if let Some(asked) = options.region.as_ref().filter(|&asked| *asked != catalog.region) {
             return Err(Error::Region { asked: asked.clone(), catalog: catalog.region.clone() });
         }
-        let Input { sources, mut manifests } = input;
+        let Input { sources, mut manifests, .. } = input;
         let region_assumed = options.region.is_none()
             && catalog.region == DEFAULT_REGION
             && region::infer(&manifests).is_none();

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::origin::Origin;
+use super::remedy::Remedy;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -28,11 +29,22 @@ pub struct Finding {
     pub workload: Option<String>,
     /// The most telling first.
     pub origins: Vec<Origin>,
+    /// Lines that are no part of the fault, but show what may have been meant.
+    pub related: Vec<Origin>,
+    pub remedies: Vec<Remedy>,
 }
 
 impl Finding {
     pub fn new(severity: Severity, code: &'static str, message: String) -> Self {
-        Self { code, severity, message, workload: None, origins: Vec::new() }
+        Self {
+            code,
+            severity,
+            message,
+            workload: None,
+            origins: Vec::new(),
+            related: Vec::new(),
+            remedies: Vec::new(),
+        }
     }
 
     pub fn error(code: &'static str, message: String) -> Self {
@@ -53,6 +65,16 @@ impl Finding {
 
     pub fn at_all(mut self, origins: impl IntoIterator<Item = Origin>) -> Self {
         self.origins.extend(origins);
+        self
+    }
+
+    pub fn near(mut self, origins: impl IntoIterator<Item = Origin>) -> Self {
+        self.related.extend(origins);
+        self
+    }
+
+    pub fn mended_by(mut self, remedies: impl IntoIterator<Item = Remedy>) -> Self {
+        self.remedies.extend(remedies);
         self
     }
 

@@ -4,6 +4,7 @@ pub mod finding;
 pub mod names;
 pub mod origin;
 pub mod quantity;
+pub mod remedy;
 pub mod spelling;
 pub mod symbol;
 pub mod text;

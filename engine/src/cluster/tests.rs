@@ -37,7 +37,8 @@ fn indexes(cluster: &Cluster) -> Vec<(Quantity, usize, u32, u32)> {
 
 #[test]
 fn every_change_keeps_the_indexes_true_and_rolls_back() {
-    let mut manifests = crate::manifest::read(&[Source::new("input.yaml", MANIFESTS)]);
+    let mut manifests =
+        crate::manifest::read(&[Source::new("input.yaml", MANIFESTS)], "default", Default::default());
     let catalog = Catalog::builtin("ca-west-1").unwrap().into();
     let mut cluster =
         crate::load::load(&mut manifests, catalog, &Options::default(), None, &mut Vec::new()).cluster;

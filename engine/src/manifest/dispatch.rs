@@ -41,10 +41,10 @@ fn is_foreign(api_version: &str, kind: &Kind) -> bool {
 }
 
 /// The namespace and the name, as far as they can be told without checking them.
-pub fn written_name<'a>(node: &'a Node, kind: &str) -> (&'a str, &'a str) {
+pub fn written_name<'a>(reader: Reader<'a>, node: &'a Node, kind: &str) -> (&'a str, &'a str) {
     let meta = |key| node.get("metadata").and_then(|meta| meta.string(key));
     let namespace = match KINDS.iter().find(|known| known.name == kind) {
-        Some(known) if known.namespaced => meta("namespace").unwrap_or("default"),
+        Some(known) if known.namespaced => meta("namespace").unwrap_or(reader.namespace),
         Some(_) => "",
         None => meta("namespace").unwrap_or_default(),
     };
@@ -54,13 +54,14 @@ pub fn written_name<'a>(node: &'a Node, kind: &str) -> (&'a str, &'a str) {
 }
 
 fn read_known(reader: Reader, node: &Node, kind: &Kind, api_version: Option<&str>) {
-    let (namespace, name) = written_name(node, kind.name);
+    let (namespace, name) = written_name(reader, node, kind.name);
     let name = distinct_name(reader, node, kind.name, namespace, name);
     let current = kind.versions[0];
     let served = api_version.filter(|api| kind.versions.contains(api));
     let version = served.unwrap_or(current).rsplit('/').next().unwrap_or_default();
     let object = Object::new(reader, node, [kind.name, version, namespace, &name]);
     let root = Field::root(&object);
+    read_allowed(&object);
 
     let field = root.get("apiVersion");
     match api_version {
@@ -81,13 +82,22 @@ fn read_known(reader: Reader, node: &Node, kind: &Kind, api_version: Option<&str
     }
 
     let meta = kinds::meta(root);
-    let _origin = meta.origin;
     // Under an unknown version, there is no telling which fields are right.
     if api_version.is_none_or(|api| served.is_some() || kind.removed.contains(&api)) || object.is_scenario() {
         (kind.read)(root, meta);
     }
     if object.faults() > 0 && !object.is_scenario() {
         reader.refuse(kind.name, &name);
+    }
+}
+
+/// The annotation `dryfit/allow` lists codes of findings, separated by commas.
+fn read_allowed(object: &Object) {
+    let annotations = object.node.get("metadata").and_then(|it| it.get("annotations"));
+    for code in annotations.and_then(|it| it.string("dryfit/allow")).into_iter().flat_map(|it| it.split(','))
+    {
+        let code = object.reader.intern(code.trim());
+        object.reader.manifests().allowed.insert((object.id, code));
     }
 }
 
@@ -140,7 +150,7 @@ fn skip(reader: Reader, node: &Node, kind: &str, api_version: &str) {
         *reader.state.borrow_mut().skipped.entry(kind.into()).or_default() += 1;
         return;
     };
-    let (namespace, name) = written_name(node, kind);
+    let (namespace, name) = written_name(reader, node, kind);
     let object = Object::new(reader, node, [kind, "", namespace, name]);
     let origin = Field::root(&object).get("kind").origin();
     reader.report(Finding::warning(code, format!("{} {problem}", object.title())).at(origin));

@@ -79,7 +79,7 @@ fn read_node(reader: Reader, node: &Node, implied: TypeMeta) {
 
 fn report_duplicate(reader: Reader, root: &Node, duplicate: &Duplicate) {
     let kind = root.string("kind").unwrap_or("A document");
-    let (namespace, name) = dispatch::written_name(root, kind);
+    let (namespace, name) = dispatch::written_name(reader, root, kind);
     let object = Object::new(reader, root, [kind, "", namespace, name]);
     let mut path = String::new();
     for step in duplicate.path.split_inclusive(['.', '[']) {

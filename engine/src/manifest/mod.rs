@@ -19,12 +19,14 @@ use core::cell::RefCell;
 use self::model::Manifests;
 use self::object::{Reader, State};
 use crate::base::origin::Source;
+use crate::base::symbol::Symbols;
 
 /// Reads every object of `sources`. What cannot be read becomes a finding, and the rest still counts.
-pub fn read(sources: &[Source]) -> Manifests {
-    let state = RefCell::new(State::default());
+/// `namespace` is that of objects that name none. The manifests' symbols are added to `symbols`.
+pub fn read(sources: &[Source], namespace: &str, symbols: Symbols) -> Manifests {
+    let state = RefCell::new(State::new(symbols));
     for (source, index) in sources.iter().zip(0..) {
-        document::read_source(Reader { state: &state, source: index }, source);
+        document::read_source(Reader { state: &state, source: index, namespace }, source);
     }
     let mut state = state.into_inner();
     state.manifests.findings.extend(dispatch::skipped_note(&state.skipped));

@@ -11,7 +11,7 @@ use core::fmt::Write;
 use super::model::{Manifests, Meta, PodSpec, Refused};
 use crate::base::finding::Finding;
 use crate::base::origin::{Origin, Place, Span};
-use crate::base::symbol::Sym;
+use crate::base::symbol::{Sym, Symbols};
 use crate::base::{Map, Set, names};
 use crate::yaml::{Extent, Node};
 
@@ -31,11 +31,19 @@ pub struct State {
     pub skipped: BTreeMap<String, usize>,
 }
 
+impl State {
+    pub fn new(symbols: Symbols) -> Self {
+        Self { manifests: Manifests { symbols, ..Manifests::default() }, ..Self::default() }
+    }
+}
+
 /// The state, and the source that spans point into.
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
     pub state: &'a RefCell<State>,
     pub source: u32,
+    /// Of objects that name none.
+    pub namespace: &'a str,
 }
 
 impl<'a> Reader<'a> {
@@ -82,7 +90,7 @@ pub struct Object<'a> {
     pub namespace: &'a str,
     pub name: &'a str,
     /// As in `Deployment/shop/web`.
-    id: Sym,
+    pub id: Sym,
     /// Each step with its parent, so that a path costs no text until something needs it.
     steps: RefCell<Vec<(Path, Step<'a>)>>,
     scratch: RefCell<String>,

@@ -47,6 +47,7 @@ impl<'a> Locator<'a> {
             end_column,
             start: span.start,
             end: span.end,
+            related: false,
         })
     }
 

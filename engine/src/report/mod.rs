@@ -3,6 +3,7 @@
 //! Maps and lists have a fixed order, so the same input gives the same bytes.
 
 mod explanation;
+mod fixed;
 mod plan;
 mod types;
 
@@ -11,6 +12,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 pub use explanation::*;
+pub use fixed::*;
 pub use plan::*;
 use serde::{Deserialize, Serialize};
 pub use types::*;
@@ -34,6 +36,7 @@ pub struct Finding {
     pub workload: Option<String>,
     /// The most telling first.
     pub locations: Vec<Location>,
+    /// The best first.
     pub fixes: Vec<Fix>,
 }
 
@@ -51,18 +54,26 @@ pub struct Location {
     /// UTF-8 byte offsets.
     pub start: u32,
     pub end: u32,
+    /// It is no part of the fault, but shows what may have been meant.
+    #[serde(default, skip_serializing_if = "core::ops::Not::not")]
+    pub related: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Fix {
     pub description: String,
+    /// In order; they do not overlap.
     pub edits: Vec<Edit>,
+    /// It was applied and planned again: the finding went, its workload was placed, and nothing got worse.
     pub verified: bool,
     pub assumes: Vec<String>,
+    /// Of the new nodes of the whole plan once it is applied, if it is verified.
+    #[serde(default)]
+    pub hourly_cost: Option<f64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Edit {
     pub file: String,

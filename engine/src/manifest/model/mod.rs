@@ -19,6 +19,7 @@ pub use scenario::*;
 pub use storage::*;
 pub use workload::*;
 
+use crate::base::Set;
 use crate::base::finding::Finding;
 use crate::base::origin::{At, Origin, Origins};
 use crate::base::quantity::Quantity;
@@ -33,6 +34,8 @@ pub struct Manifests {
     pub findings: Vec<Finding>,
     /// Objects that were meant to count but could not be read.
     pub refused: Vec<Refused>,
+    /// Each object, as a `Place` names it, with each code that its annotation allows.
+    pub allowed: Set<(Sym, Sym)>,
 
     pub scenario: Scenario,
     /// From the image or the chart labels of Karpenter's own Deployment or Pod.

@@ -64,7 +64,11 @@ fn items_take_their_kind_from_the_list_wherever_it_stands() {
 #[test]
 fn the_later_of_two_objects_wins_across_sources() {
     let later = format!("{}  nodeName: ip-1\n", pod("a"));
-    let all = crate::manifest::read(&[Source::new("one", pod("a")), Source::new("two", later)]);
+    let all = crate::manifest::read(
+        &[Source::new("one", pod("a")), Source::new("two", later)],
+        "default",
+        Default::default(),
+    );
     assert!(all.pods.len() == 1 && all.pods[0].node.is_some());
     let [finding] = &all.findings[..] else { panic!() };
     let sources: Vec<u32> =

@@ -15,7 +15,10 @@ struct Read {
 }
 
 fn read(text: &str) -> Read {
-    Read { text: text.into(), all: super::read(&[Source::new("input.yaml", text)]) }
+    Read {
+        text: text.into(),
+        all: super::read(&[Source::new("input.yaml", text)], "default", Default::default()),
+    }
 }
 
 impl Read {
