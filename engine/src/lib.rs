@@ -24,6 +24,7 @@ mod base;
 mod bind;
 pub mod catalog;
 mod cluster;
+pub mod codes;
 mod explain;
 mod input;
 mod load;

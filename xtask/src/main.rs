@@ -5,6 +5,7 @@ mod browser;
 mod catalog;
 mod control_plane;
 mod dist;
+mod docs;
 mod lint;
 mod no_std;
 mod npm;
@@ -35,6 +36,8 @@ enum Task {
     Bindings,
     /// Regenerate the snapshots in catalog-snapshots/
     Catalog(catalog::Args),
+    /// Regenerate the pages in docs/findings/
+    Docs,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -46,5 +49,6 @@ fn main() -> anyhow::Result<()> {
         Task::Dist => dist::run(),
         Task::Bindings => wasm::build(),
         Task::Catalog(args) => catalog::run(&args),
+        Task::Docs => docs::run(),
     }
 }

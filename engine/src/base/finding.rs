@@ -36,6 +36,7 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(severity: Severity, code: &'static str, message: String) -> Self {
+        debug_assert!(crate::codes::find(code).is_some(), "{code} is not in engine/src/codes");
         Self {
             code,
             severity,

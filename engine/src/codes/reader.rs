@@ -1,0 +1,185 @@
+//! The codes of `manifest`: faults of one object, whatever else the input holds.
+
+codes! {
+    /// A document is not valid YAML or JSON.
+    ///
+    /// `kubectl apply` would stop at it with a parse error. dryfit skips that document and plans the
+    /// rest. In a List, the items before the error are kept.
+    ///
+    /// Look at the line shown and the one above it for a tab, uneven indentation or an open quote.
+    "yaml-syntax",
+
+    /// A value is of the wrong type, such as a number where a string is needed.
+    ///
+    /// The API server refuses the object, so dryfit skips it. YAML reads `4`, `1.5` and `true` as
+    /// numbers and booleans, while label and requirement values must be strings.
+    ///
+    /// Quote the value (`values: ["4"]`), or write the list or mapping that the message asks for.
+    "wrong-type",
+
+    /// An amount is not a Kubernetes quantity.
+    ///
+    /// The API server refuses the object with `quantities must match the regular expression`.
+    ///
+    /// Use `Ki`, `Mi`, `Gi` or `Ti` for powers of two, `k`, `M`, `G` or `T` for powers of ten, and `m`
+    /// for thousandths. There is no `B`, and no space: `512Mi`, not `512MB`.
+    "invalid-quantity",
+
+    /// A field has a value that its schema does not allow.
+    ///
+    /// This covers an unknown operator, effect or policy, a number out of range, values that do not
+    /// suit their operator, a request above its limit, and fields that exclude each other. The API
+    /// server refuses the object with `is invalid`, so dryfit skips it.
+    ///
+    /// Use one of the values that the message lists. Case matters, and some names changed between
+    /// API versions: `WhenUnderutilized` became `WhenEmptyOrUnderutilized` in v1.
+    "invalid-value",
+
+    /// A required field is absent or empty.
+    ///
+    /// The API server refuses the object with `Required value`, so dryfit skips it.
+    ///
+    /// Add the field. If it seems to be there, check its spelling and indentation.
+    "missing-field",
+
+    /// A container asks for a resource that is neither standard nor qualified by a domain.
+    ///
+    /// The API server refuses the object with `must be a standard resource type or fully qualified`.
+    ///
+    /// Use `cpu`, `memory`, `ephemeral-storage`, `hugepages-SIZE`, or a full name such as
+    /// `nvidia.com/gpu`.
+    "unknown-resource",
+
+    /// A workload's selector does not select its own template.
+    ///
+    /// The API server refuses the workload with `selector does not match template labels`.
+    ///
+    /// Give `spec.template.metadata.labels` every label in `spec.selector`. The selector of a
+    /// workload that already exists cannot change.
+    "selector-mismatch",
+
+    /// The kind does not exist in that API version.
+    ///
+    /// `kubectl apply` fails with `no matches for kind`, so dryfit skips the object.
+    ///
+    /// Use a version that the message lists. NodePools are in `karpenter.sh`, and EC2NodeClasses in
+    /// `karpenter.k8s.aws`.
+    "unknown-api-version",
+
+    /// A NodePool or NodeClass belongs to EKS Auto Mode.
+    ///
+    /// Auto Mode has its own labels, images and reservations, which dryfit does not model. The
+    /// object may well be valid, but it is skipped.
+    ///
+    /// For a rough plan, point the pool at an EC2NodeClass and write its `eks.amazonaws.com/instance-…`
+    /// keys as `karpenter.k8s.aws/instance-…`.
+    "auto-mode-not-modelled",
+
+    /// The input passes one of dryfit's [limits](../input.md#limits).
+    ///
+    /// The limits bound the time and memory that any input can take. A cluster may accept the
+    /// object; dryfit skips it.
+    ///
+    /// Split the file, or write out the YAML aliases that nest or repeat.
+    "input-too-large",
+
+    /// An object has a field that its kind does not define.
+    ///
+    /// `kubectl apply` refuses it with `strict decoding error: unknown field`. Clients that do not
+    /// ask for strict validation have the field dropped, and the plan is made that way.
+    ///
+    /// Correct the name; the message gives the nearest. In a Scenario this is an error.
+    "unknown-field",
+
+    /// A real field is at the wrong depth, or comes from another API version.
+    ///
+    /// `kubectl apply` refuses it as an unknown field, and other clients have it dropped. Either way
+    /// it has no effect, and the plan is made without it.
+    ///
+    /// Move it to where the message says. From v1, for instance, `kubelet` is on the EC2NodeClass, and
+    /// `expireAfter` is under `spec.template.spec`.
+    "misplaced-field",
+
+    /// A field affects scheduling, and dryfit leaves it out.
+    ///
+    /// The field is valid and a cluster would honour it, so the real result may differ in the way that
+    /// the message says. It is a note where the field seldom changes a plan.
+    ///
+    /// Check that part of the plan yourself.
+    "field-not-modelled",
+
+    /// An extended resource or huge pages are requested without a limit.
+    ///
+    /// The API server refuses the pod with `Limit must be set for non overcommitable resources`. The
+    /// plan takes the limit to equal the request.
+    ///
+    /// Put the same amount under `limits`. A limit alone is enough.
+    "missing-limit",
+
+    /// One mapping has the same key twice.
+    ///
+    /// Strict clients refuse the object, and others keep the later value, as dryfit does. Two
+    /// `kind` keys usually mean that a `---` is missing between two objects.
+    ///
+    /// Merge the two, or remove one.
+    "duplicate-key",
+
+    /// Two objects have the same kind, namespace and name.
+    ///
+    /// `kubectl apply` would overwrite the first with the second, so the later one is planned.
+    ///
+    /// Rename one if both are meant to exist, or pass only one of the files.
+    "duplicate-object",
+
+    /// An object has no `apiVersion`.
+    ///
+    /// `kubectl apply` refuses it with `apiVersion not set`. dryfit reads it as the current version of
+    /// its kind, since the first line is easily lost in a paste.
+    ///
+    /// Add the line.
+    "missing-api-version",
+
+    /// An object uses an API version that Kubernetes no longer serves.
+    ///
+    /// `kubectl apply` fails with `no matches for kind`. dryfit reads it as the current version.
+    ///
+    /// Change `apiVersion` to the one in the message.
+    "removed-api-version",
+
+    /// A kind is a near miss of a known one, as in `Nodepool`.
+    ///
+    /// `kubectl apply` fails with `no matches for kind`, so dryfit skips the object.
+    ///
+    /// Correct the spelling. Case matters.
+    "unknown-kind",
+
+    /// An object holds a pod template, but its kind is not one that dryfit knows.
+    ///
+    /// Its controller would create pods that the plan leaves out.
+    ///
+    /// Give dryfit those pods, from `kubectl get pods -o yaml`, or the same template in a Deployment.
+    "unknown-workload",
+
+    /// A NodePool or Provisioner belongs to another project.
+    ///
+    /// Other projects use the same names for their kinds. Karpenter reads only those in the group
+    /// `karpenter.sh`, so the object is skipped.
+    ///
+    /// If it is meant for Karpenter, correct its `apiVersion`.
+    "foreign-kind",
+
+    /// A document is not a Kubernetes object.
+    ///
+    /// It has no `kind`, or is plain text or a list of values. `kubectl apply` would refuse it, and
+    /// dryfit skips it.
+    ///
+    /// Render charts and overlays first, with `helm template` or `kustomize build`.
+    "not-an-object",
+
+    /// Some objects are of kinds that play no part in scheduling.
+    ///
+    /// Services, ConfigMaps and the like are counted and skipped. dryfit does not validate them.
+    ///
+    /// Nothing needs doing.
+    "kinds-skipped",
+}
