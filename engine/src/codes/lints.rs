@@ -57,7 +57,18 @@ codes! {
     /// The plan follows the current release, so it may show a success that yours would not have. The
     /// message names the release that mends the fault, and links to the public report.
     ///
-    /// Upgrade Karpenter and its CRDs, or avoid the line shown.
+    /// Upgrade Karpenter and its CRDs, or avoid the line shown. If the message says that your release
+    /// *may* have the fault, only its API versions are known; name it with `--karpenter-version`.
+    ///
+    /// ## Where the faults come from
+    ///
+    /// They are one table, in `engine/src/explain/known_faults.rs`, and it is far from complete. Each row
+    /// starts from a public issue or pull request. Its releases were found by reading the faulty code at
+    /// every tag of the AWS provider from v0.27.0, with the commit of Karpenter's core that the tag pins,
+    /// so backports count. The old releases were not run.
+    ///
+    /// A row is reported only if the plan does what the fault touches. A missing price, for instance, is
+    /// reported only if the workload's pool could give it no other family.
     "known-fault",
 
     /// The input rests on a rule that has changed since the Karpenter release in use.

@@ -6,6 +6,7 @@ mod causes;
 mod domains;
 mod funnel;
 mod hazards;
+mod known_faults;
 mod pending;
 pub mod reasons;
 mod sieve;
@@ -111,6 +112,7 @@ impl<'a> Explainer<'a> {
         let mut findings = assumptions::findings(self, manifests, region_assumed);
         findings.extend(hazards::findings(self));
         findings.extend(versions::findings(self));
+        findings.extend(known_faults::findings(self));
         findings
     }
 }

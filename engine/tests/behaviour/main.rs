@@ -4,6 +4,7 @@ mod allocatable;
 mod capacity;
 mod controllers;
 mod explanations;
+mod known_faults;
 mod pastes;
 mod pools;
 mod support;
