@@ -25,6 +25,7 @@ mod bind;
 pub mod catalog;
 mod cluster;
 pub mod codes;
+mod diff;
 mod explain;
 mod input;
 mod load;
@@ -42,6 +43,7 @@ mod yaml;
 
 pub use base::origin::Source;
 pub use catalog::Catalog;
+pub use diff::diff;
 pub use input::Input;
 pub use options::{Effort, Options, Query, Replicas};
 pub use simulation::{Error, Simulation};

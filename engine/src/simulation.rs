@@ -98,6 +98,10 @@ impl Simulation {
         Explainer::new(&self.cluster, &self.workloads, &self.releases, &self.outcome)
     }
 
+    pub(crate) fn cluster(&self) -> &Cluster {
+        &self.cluster
+    }
+
     fn locator(&self) -> Locator<'_> {
         Locator::new(&self.sources, &self.origins, &self.cluster.symbols)
     }

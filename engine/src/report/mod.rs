@@ -2,6 +2,7 @@
 //!
 //! Maps and lists have a fixed order, so the same input gives the same bytes.
 
+mod diff;
 mod explanation;
 mod fixed;
 mod plan;
@@ -11,6 +12,7 @@ use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+pub use diff::*;
 pub use explanation::*;
 pub use fixed::*;
 pub use plan::*;
@@ -38,6 +40,13 @@ pub struct Finding {
     pub locations: Vec<Location>,
     /// The best first.
     pub fixes: Vec<Fix>,
+}
+
+impl Finding {
+    /// Whether it says that the verdict hangs on something that is not in the input.
+    pub fn is_condition(&self) -> bool {
+        self.code.starts_with("depends-on-")
+    }
 }
 
 /// Lines and columns count from 1, in characters; the end is exclusive.
