@@ -1,0 +1,137 @@
+# Reservations, eviction thresholds and a cap on pods.
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata:
+  name: tuned
+spec:
+  template:
+    spec:
+      nodeClassRef:
+        group: karpenter.k8s.aws
+        kind: EC2NodeClass
+        name: standard
+      requirements:
+        - key: kubernetes.io/arch
+          operator: In
+          values: [amd64]
+        - key: kubernetes.io/os
+          operator: In
+          values: [linux]
+        - key: karpenter.sh/capacity-type
+          operator: In
+          values: [on-demand]
+        - key: karpenter.k8s.aws/instance-family
+          operator: In
+          values: [m6i, m7i]
+        - key: karpenter.k8s.aws/instance-size
+          operator: In
+          values: [xlarge, 2xlarge]
+---
+apiVersion: karpenter.k8s.aws/v1
+kind: EC2NodeClass
+metadata:
+  name: standard
+spec:
+  role: orchard-nodes
+  amiSelectorTerms:
+    - alias: al2023@latest
+  subnetSelectorTerms:
+    - tags:
+        karpenter.sh/discovery: orchard
+  securityGroupSelectorTerms:
+    - tags:
+        karpenter.sh/discovery: orchard
+  kubelet:
+    maxPods: 40
+    kubeReserved:
+      cpu: 200m
+      memory: 900Mi
+      ephemeral-storage: 2Gi
+    systemReserved:
+      cpu: 100m
+      memory: 200Mi
+    evictionHard:
+      memory.available: 4%
+      nodefs.available: 10%
+    evictionSoft:
+      memory.available: 600Mi
+    evictionSoftGracePeriod:
+      memory.available: 90s
+    imageGCHighThresholdPercent: 80
+    imageGCLowThresholdPercent: 70
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: network-agent
+  namespace: kube-system
+spec:
+  selector:
+    matchLabels:
+      app: network-agent
+  template:
+    metadata:
+      labels:
+        app: network-agent
+    spec:
+      priorityClassName: system-node-critical
+      hostNetwork: true
+      tolerations:
+        - operator: Exists
+      containers:
+        - name: main
+          image: registry.example/network-agent:1.4
+          resources:
+            requests:
+              cpu: 50m
+              memory: 64Mi
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: node-metrics
+  namespace: kube-system
+spec:
+  selector:
+    matchLabels:
+      app: node-metrics
+  template:
+    metadata:
+      labels:
+        app: node-metrics
+    spec:
+      priorityClassName: system-node-critical
+      tolerations:
+        - operator: Exists
+      containers:
+        - name: main
+          image: registry.example/node-metrics:1.4
+          resources:
+            requests:
+              cpu: 100m
+              memory: 200Mi
+          ports:
+            - containerPort: 9100
+              hostPort: 9100
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: orders
+spec:
+  replicas: 6
+  selector:
+    matchLabels:
+      app: orders
+  template:
+    metadata:
+      labels:
+        app: orders
+    spec:
+      containers:
+        - name: main
+          image: registry.example/orders:1.4
+          resources:
+            requests:
+              cpu: 500m
+              memory: 512Mi

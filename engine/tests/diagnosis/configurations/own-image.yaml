@@ -1,0 +1,67 @@
+# An image of the team's own, which is built for one architecture.
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata:
+  name: general
+spec:
+  template:
+    spec:
+      nodeClassRef:
+        group: karpenter.k8s.aws
+        kind: EC2NodeClass
+        name: standard
+      requirements:
+        - key: kubernetes.io/arch
+          operator: In
+          values: [amd64]
+        - key: kubernetes.io/os
+          operator: In
+          values: [linux]
+        - key: karpenter.sh/capacity-type
+          operator: In
+          values: [on-demand]
+        - key: karpenter.k8s.aws/instance-category
+          operator: In
+          values: [c, m, r]
+        - key: karpenter.k8s.aws/instance-generation
+          operator: Gt
+          values: ["4"]
+---
+apiVersion: karpenter.k8s.aws/v1
+kind: EC2NodeClass
+metadata:
+  name: standard
+spec:
+  role: orchard-nodes
+  subnetSelectorTerms:
+    - tags:
+        karpenter.sh/discovery: orchard
+  securityGroupSelectorTerms:
+    - tags:
+        karpenter.sh/discovery: orchard
+  amiFamily: AL2023
+  amiSelectorTerms:
+    - name: orchard-node-*
+      owner: self
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: storefront
+spec:
+  replicas: 3
+  selector:
+    matchLabels:
+      app: storefront
+  template:
+    metadata:
+      labels:
+        app: storefront
+    spec:
+      containers:
+        - name: main
+          image: registry.example/storefront:1.4
+          resources:
+            requests:
+              cpu: 500m
+              memory: 512Mi

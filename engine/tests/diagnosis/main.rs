@@ -1,0 +1,9 @@
+//! Whether findings are right: none on valid input, and the true line and a working fix on faulty input.
+
+mod faults;
+mod layout;
+mod planted;
+mod random;
+mod scenario;
+mod support;
+mod valid;
