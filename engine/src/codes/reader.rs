@@ -29,7 +29,8 @@ codes! {
     ///
     /// This covers an unknown operator, effect or policy, a number out of range, values that do not
     /// suit their operator, a request above its limit, and fields that exclude each other. The API
-    /// server refuses the object with `is invalid`, so dryfit skips it.
+    /// server refuses the object with `is invalid`, so dryfit skips it. Where the schema lets the value
+    /// through and Karpenter refuses it, as with most of a Provisioner, the message says so.
     ///
     /// Use one of the values that the message lists. Case matters, and some names changed between
     /// API versions: `WhenUnderutilized` became `WhenEmptyOrUnderutilized` in v1.
@@ -41,6 +42,25 @@ codes! {
     ///
     /// Add the field. If it seems to be there, check its spelling and indentation.
     "missing-field",
+
+    /// One of Karpenter's objects lacks a required field that a plan can do without.
+    ///
+    /// The API server refuses it with `Required value`. People often leave a class's role and selector
+    /// terms, or a pool's `nodeClassRef`, out of a paste, so the object is still planned. A placeholder
+    /// such as `${AMI_ID}` in an id or a name counts as absent.
+    ///
+    /// Add the fields before applying it. From v1, `nodeClassRef` needs `group` and `kind`, a
+    /// `disruption` block needs `consolidateAfter`, and a class needs `amiSelectorTerms`.
+    "incomplete-object",
+
+    /// A requirement, a label or a tag has a key that Karpenter keeps for itself.
+    ///
+    /// The API server refuses the object, so dryfit skips it. Only well-known labels may be under
+    /// `karpenter.sh` and `karpenter.k8s.aws`, so a misspelt one ends up here. v1beta1 also restricts
+    /// most of `kubernetes.io` and `k8s.io`.
+    ///
+    /// Use the key that the message suggests, or put a label of your own under a domain of your own.
+    "restricted-key",
 
     /// A container asks for a resource that is neither standard nor qualified by a domain.
     ///

@@ -66,18 +66,20 @@ fn read_known(reader: Reader, node: &Node, kind: &Kind, api_version: Option<&str
     let field = root.get("apiVersion");
     match api_version {
         _ if served.is_some() => {}
-        None => field.remark(
-            Severity::Warning,
-            "missing-api-version",
-            &format!("is missing, so it is read as {current}"),
-        ),
+        None => {
+            let problem = format!("is missing, so it is read as {current}");
+            field.remark(Severity::Warning, "missing-api-version", &problem).mended_by([field.set(current)]);
+        }
         Some(old) if kind.removed.contains(&old) => {
             let problem = format!("is {old}, which Kubernetes no longer serves. It is read as {current}");
-            field.remark(Severity::Warning, "removed-api-version", &problem);
+            field.remark(Severity::Warning, "removed-api-version", &problem).mended_by([field.set(current)]);
         }
         Some(other) => {
             let problem = format!("is {:?}, but must be {}", shorten(other), alternatives(kind.versions));
-            field.fault("unknown-api-version", &problem);
+            let versions = || kind.versions.iter().copied();
+            let same_version = versions().find(|api| api.rsplit('/').next() == other.rsplit('/').next());
+            let meant = same_version.or(spelling::nearest(other, versions())).unwrap_or(current);
+            field.fault("unknown-api-version", &problem).mended_by([field.set(meant)]);
         }
     }
 
@@ -86,6 +88,7 @@ fn read_known(reader: Reader, node: &Node, kind: &Kind, api_version: Option<&str
     if api_version.is_none_or(|api| served.is_some() || kind.removed.contains(&api)) || object.is_scenario() {
         (kind.read)(root, meta);
     }
+    object.gaps.take().report(&object);
     if object.faults() > 0 && !object.is_scenario() {
         reader.refuse(kind.name, &name);
     }
@@ -123,6 +126,7 @@ fn skip(reader: Reader, node: &Node, kind: &str, api_version: &str) {
     let kind = &*shorten(kind);
     let edits = if kind.len() < 8 { 1 } else { 2 };
     let candidates = KINDS.iter().filter(|known| !is_foreign(api_version, known)).map(|known| known.name);
+    let mut meant = None;
     let (code, problem) = if kind == "NodeClass" && group(api_version) == "eks.amazonaws.com" {
         (
             "auto-mode-not-modelled",
@@ -132,6 +136,7 @@ fn skip(reader: Reader, node: &Node, kind: &str, api_version: &str) {
         if nearest == kind {
             ("not-an-object", "has no list of items, so it is skipped.".into())
         } else {
+            meant = Some(nearest);
             ("unknown-kind", format!("is of an unknown kind, so it is skipped. Did you mean {nearest}?"))
         }
     } else if node.get("spec").is_some_and(holds_pod_spec) {
@@ -152,8 +157,10 @@ fn skip(reader: Reader, node: &Node, kind: &str, api_version: &str) {
     };
     let (namespace, name) = written_name(reader, node, kind);
     let object = Object::new(reader, node, [kind, "", namespace, name]);
-    let origin = Field::root(&object).get("kind").origin();
-    reader.report(Finding::warning(code, format!("{} {problem}", object.title())).at(origin));
+    let field = Field::root(&object).get("kind");
+    let (origin, remedy) = (field.origin(), meant.map(|kind| field.set(kind)));
+    reader
+        .report(Finding::warning(code, format!("{} {problem}", object.title())).at(origin).mended_by(remedy));
 }
 
 /// Looks for a list of containers, outside the `rules` in which a policy describes other pods.

@@ -12,12 +12,13 @@ use crate::base::origin::Source;
 use crate::yaml::{self, Duplicate, Extent, Node, Problem, Tree, Value};
 
 /// Fields whose contents may be secret, keys included.
-const PRIVATE: [&str; 6] = ["env", "args", "userData", "data", "stringData", "binaryData"];
+pub const PRIVATE: [&str; 6] = ["env", "args", "userData", "data", "stringData", "binaryData"];
 
 pub fn read_source(reader: Reader, source: &Source) {
     if u32::try_from(source.text.len()).is_err() {
         let message = format!("{} is larger than 4 GiB, and is skipped.", source.name);
-        return reader.report(Finding::error("input-too-large", message));
+        reader.report(Finding::error("input-too-large", message));
+        return;
     }
     for document in yaml::documents(&source.text) {
         read_document(reader, &source.text, document);

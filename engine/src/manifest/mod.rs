@@ -1,16 +1,21 @@
 //! Reads objects of every API version into one model.
 //!
 //! `document` finds the objects in a text and `dispatch` tells their kinds. Each reader in `kinds`
-//! walks its object through `field`, which checks types and records origins.
+//! walks its object through `field`, which checks types and records origins. `guess`, `layout` and
+//! `migration` work out what a wrong value or key was meant to be.
 
 mod broken;
 mod dispatch;
 mod document;
 mod field;
-mod keys;
+mod gaps;
+mod guess;
 mod kinds;
+mod layout;
+mod migration;
 pub mod model;
 mod object;
+mod syntax;
 #[cfg(test)]
 mod tests;
 
@@ -29,6 +34,7 @@ pub fn read(sources: &[Source], namespace: &str, symbols: Symbols) -> Manifests 
         document::read_source(Reader { state: &state, source: index, namespace }, source);
     }
     let mut state = state.into_inner();
+    migration::move_to_classes(&state.stray_kubelets, &mut state.manifests);
     state.manifests.findings.extend(dispatch::skipped_note(&state.skipped));
     state.manifests
 }

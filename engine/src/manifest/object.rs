@@ -8,9 +8,12 @@ use alloc::vec::Vec;
 use core::cell::{Cell, RefCell, RefMut};
 use core::fmt::Write;
 
+use super::gaps::Gaps;
+use super::migration::StrayKubelet;
 use super::model::{Manifests, Meta, PodSpec, Refused};
 use crate::base::finding::Finding;
 use crate::base::origin::{Origin, Place, Span};
+use crate::base::remedy::Spot;
 use crate::base::symbol::{Sym, Symbols};
 use crate::base::{Map, Set, names};
 use crate::yaml::{Extent, Node};
@@ -29,6 +32,7 @@ pub struct State {
     pub pod_specs: Set<(Identity, Arc<PodSpec>)>,
     /// How many objects there were of each kind that does not matter.
     pub skipped: BTreeMap<String, usize>,
+    pub stray_kubelets: Vec<StrayKubelet>,
 }
 
 impl State {
@@ -61,8 +65,11 @@ impl<'a> Reader<'a> {
         self.manifests().origins.add(Place { object, path, span })
     }
 
-    pub fn report(self, finding: Finding) {
-        self.manifests().findings.push(finding);
+    /// Returns its index among the findings.
+    pub fn report(self, finding: Finding) -> usize {
+        let findings = &mut self.manifests().findings;
+        findings.push(finding);
+        findings.len() - 1
     }
 
     pub fn refuse(self, kind: &str, name: &str) {
@@ -71,10 +78,37 @@ impl<'a> Reader<'a> {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Step<'a> {
     Key(&'a str),
     Index(usize),
+}
+
+impl<'a> Step<'a> {
+    pub fn key(self) -> Option<&'a str> {
+        if let Self::Key(key) = self { Some(key) } else { None }
+    }
+
+    fn write(self, is_first: bool, text: &mut String) {
+        match self {
+            Self::Key(key) => text.extend([if is_first { "" } else { "." }, key]),
+            Self::Index(index) => _ = write!(text, "[{index}]"),
+        }
+    }
+
+    /// The node that it leads to, and the extent of that entry or item.
+    fn follow<'n>(self, node: &'n Node<'n>) -> Option<(&'n Node<'n>, Extent)> {
+        match self {
+            Self::Key(key) => node.entry(key).map(|entry| (&entry.node, entry.extent())),
+            Self::Index(index) => node.items().get(index).map(|item| (item, item.extent)),
+        }
+    }
+}
+
+pub fn path_text(steps: &[Step]) -> String {
+    let mut text = String::new();
+    steps.iter().enumerate().for_each(|(index, step)| step.write(index == 0, &mut text));
+    text
 }
 
 /// A position in an object's table of steps. `None` is the root.
@@ -97,6 +131,8 @@ pub struct Object<'a> {
     /// The fields that have an error already. One each is enough.
     faulty: RefCell<Set<String>>,
     faults: Cell<usize>,
+    live: bool,
+    pub gaps: RefCell<Gaps>,
 }
 
 impl<'a> Object<'a> {
@@ -118,6 +154,10 @@ impl<'a> Object<'a> {
             scratch: RefCell::default(),
             faulty: RefCell::default(),
             faults: Cell::new(0),
+            live: node
+                .get("metadata")
+                .is_some_and(|it| it.get("uid").or(it.get("resourceVersion")).is_some()),
+            gaps: RefCell::default(),
         }
     }
 
@@ -133,9 +173,15 @@ impl<'a> Object<'a> {
 
     /// Whether an API server has stored it.
     pub fn is_live(&self) -> bool {
-        self.node
-            .get("metadata")
-            .is_some_and(|meta| meta.get("uid").or(meta.get("resourceVersion")).is_some())
+        self.live
+    }
+
+    /// Whether one of Karpenter's CRDs defines it.
+    pub fn is_custom(&self) -> bool {
+        matches!(
+            self.kind,
+            "NodePool" | "Provisioner" | "NodeClaim" | "EC2NodeClass" | "AWSNodeTemplate" | "NodeOverlay"
+        )
     }
 
     pub fn step(&self, parent: Path, step: Step<'a>) -> Path {
@@ -148,10 +194,33 @@ impl<'a> Object<'a> {
         let Some(position) = path else { return };
         let (parent, step) = self.steps.borrow()[position as usize];
         self.write_path(parent, text);
-        match step {
-            Step::Key(key) => text.extend([if parent.is_some() { "." } else { "" }, key]),
-            Step::Index(index) => _ = write!(text, "[{index}]"),
+        step.write(parent.is_none(), text);
+    }
+
+    pub fn steps_to(&self, path: Path) -> Vec<Step<'a>> {
+        let table = self.steps.borrow();
+        let upwards = core::iter::successors(path, |&position| table[position as usize].0);
+        let mut steps: Vec<Step> = upwards.map(|position| table[position as usize].1).collect();
+        steps.reverse();
+        steps
+    }
+
+    /// What is written there, even if it is null.
+    pub fn find(&self, steps: &[Step]) -> Option<&'a Node<'a>> {
+        steps.iter().try_fold(self.node, |node, step| Some(step.follow(node)?.0))
+    }
+
+    /// It starts from the last field on the way that is written.
+    pub fn spot(&self, steps: &[Step]) -> Spot {
+        let (mut node, mut extent, mut written) = (self.node, self.node.extent, 0);
+        while let Some(next) = steps.get(written).and_then(|step| step.follow(node)) {
+            ((node, extent), written) = (next, written + 1);
         }
+        let start = Spot::at(self.origin_at(&path_text(&steps[..written]), extent));
+        steps[written..].iter().fold(start, |spot, step| match *step {
+            Step::Key(key) => spot.key(key),
+            Step::Index(index) => spot.index(index),
+        })
     }
 
     pub fn origin(&self, path: Path, extent: Extent) -> Origin {
@@ -165,19 +234,19 @@ impl<'a> Object<'a> {
         self.reader.origin(self.id, path, extent)
     }
 
-    /// Records an error, which keeps the object out of the model. `problem` follows the path in a sentence.
-    pub fn fault(&self, code: &'static str, path: &str, extent: Extent, problem: &str) {
+    /// Records an error, which keeps the object out of the model, and returns its index if it is the
+    /// field's first. `text` follows the path.
+    pub fn fault(&self, code: &'static str, path: &str, extent: Extent, text: &str) -> Option<usize> {
         self.faults.set(self.faults.get() + 1);
         if !self.faulty.borrow_mut().insert(path.into()) {
-            return;
+            return None;
         }
-        let outcome = if self.is_scenario() {
-            "That part is skipped, and the rest of the Scenario applies.".into()
-        } else {
-            format!("The {} is skipped.", self.kind)
-        };
-        let message = format!("{}: {path} {} {outcome}", self.title(), sentence(problem));
-        self.reader.report(Finding::error(code, message).at(self.origin_at(path, extent)));
+        let message = format!("{}: {path} {text}", self.title());
+        let index = self.reader.report(Finding::error(code, message).at(self.origin_at(path, extent)));
+        if code == "missing-field" {
+            self.gaps.borrow_mut().miss(path, index);
+        }
+        Some(index)
     }
 
     pub fn faults(&self) -> usize {

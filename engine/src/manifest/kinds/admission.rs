@@ -2,19 +2,23 @@
 
 use super::common::{self, amounts, labels};
 use super::placement::tolerations;
-use crate::manifest::field::Field;
-use crate::manifest::keys::keys;
+use crate::manifest::field::{Field, Keys, keys};
 use crate::manifest::model::{LimitRange, Meta, PriorityClass, RuntimeClass};
 
+pub const LIMIT: Keys = keys!(type default defaultRequest min max maxLimitRequestRatio);
+pub const RUNTIME_CLASS: Keys = keys!(apiVersion kind metadata handler overhead scheduling);
+pub const PRIORITY_CLASS: Keys =
+    keys!(apiVersion kind metadata value globalDefault description preemptionPolicy);
+
 pub fn namespace(root: Field, meta: Meta) {
-    common::spec(root, keys!(finalizers));
+    common::spec(root);
     root.object.keep(|all| &mut all.namespaces, meta.handle(), meta);
 }
 
 pub fn limit_range(root: Field, meta: Meta) {
     let mut range = LimitRange { meta, ..LimitRange::default() };
-    for item in common::spec(root, keys!(limits)).with_keys(keys!(limits)).get("limits").items() {
-        item.with_keys(keys!(type default defaultRequest min max maxLimitRequestRatio));
+    for item in common::spec(root).with_keys(keys!(limits)).get("limits").items() {
+        item.with_keys(LIMIT);
         let bounds = match item.get("type").required().one_of(&["Container", "Pod", "PersistentVolumeClaim"])
         {
             Some("Container") => {
@@ -33,7 +37,7 @@ pub fn limit_range(root: Field, meta: Meta) {
 }
 
 pub fn runtime_class(root: Field, meta: Meta) {
-    root.with_keys(keys!(apiVersion kind metadata handler overhead scheduling));
+    root.with_keys(RUNTIME_CLASS);
     let scheduling = root.get("scheduling").with_keys(keys!(nodeSelector tolerations));
     let class = RuntimeClass {
         meta,
@@ -45,7 +49,7 @@ pub fn runtime_class(root: Field, meta: Meta) {
 }
 
 pub fn priority_class(root: Field, meta: Meta) {
-    root.with_keys(keys!(apiVersion kind metadata value globalDefault description preemptionPolicy));
+    root.with_keys(PRIORITY_CLASS);
     let value = root.get("value").integer(i32::MIN.into()..=i32::MAX.into()).unwrap_or(0) as i32;
     let class = PriorityClass { meta, value, global_default: root.get("globalDefault").is_true() };
     root.object.keep(|all| &mut all.priority_classes, class.meta.handle(), class);

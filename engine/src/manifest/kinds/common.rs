@@ -3,15 +3,18 @@
 use alloc::vec::Vec;
 
 use crate::base::origin::At;
-use crate::manifest::field::Field;
-use crate::manifest::keys::{Keys, keys};
+use crate::manifest::field::{Field, Keys, keys};
 use crate::manifest::model::{Amount, ApiVersion, Effect, Label, Labels, Meta, ObjectRef, Taint};
+use crate::manifest::{guess, syntax};
 use crate::yaml::{Scalar, Value};
 
 pub const METADATA: Keys = keys!(
     name generateName namespace labels annotations ownerReferences finalizers uid resourceVersion generation
     creationTimestamp deletionTimestamp deletionGracePeriodSeconds managedFields selfLink clusterName
 );
+
+pub const TOP: Keys = keys!(apiVersion kind metadata spec status);
+pub const TAINT: Keys = keys!(key value effect timeAdded);
 
 pub const EFFECTS: &[(&str, Effect)] = &[
     ("NoSchedule", Effect::NoSchedule),
@@ -21,12 +24,16 @@ pub const EFFECTS: &[(&str, Effect)] = &[
 
 pub fn meta(root: Field) -> Meta {
     let object = root.object;
-    let metadata = root.get("metadata").with_keys_or(METADATA, &[(keys!(spec), "at the top level")]);
+    let metadata = root.get("metadata").with_keys(METADATA);
     let name = metadata.get("name").unless_blank();
     let name = name.present().or(metadata.get("generateName").unless_blank().present()).unwrap_or(name);
     if !object.is_scenario() && name.required().str().is_some_and(|text| text.len() > 253) {
-        name.invalid::<()>("at most 253 characters long");
+        name.invalid("at most 253 characters long");
     }
+    if object.is_custom() {
+        check_name(name);
+    }
+    check_annotations(metadata);
     metadata.get("namespace").str();
     let owners: Vec<Field> = metadata.get("ownerReferences").items().collect();
     let owner = owners.iter().find(|owner| owner.get("controller").is_true()).or(owners.first());
@@ -41,10 +48,37 @@ pub fn meta(root: Field) -> Meta {
     }
 }
 
-/// The `spec` of an object that has the usual top-level keys. It may hold the keys `known`.
-pub fn spec<'a>(root: Field<'a>, known: Keys) -> Field<'a> {
-    let elsewhere = [(known, "under spec"), (METADATA, "under metadata")];
-    root.with_keys_or(keys!(apiVersion kind metadata spec status), &elsewhere).get("spec")
+fn check_name(field: Field) {
+    // A generated name gets a suffix, so its stem may end in a hyphen.
+    let is_name =
+        |text: &str| syntax::is_domain(text) || (text.ends_with('-') && field.key() == "generateName");
+    match field.str().filter(|text| !is_name(text)) {
+        Some(text) if guess::is_placeholder(text) => field.cut_out(None),
+        Some(text) => {
+            let meant =
+                Some(guess::label_name(text).to_lowercase().replace('_', "-")).filter(|it| is_name(it));
+            field
+                .invalid("lower-case letters, digits, - and ., with a letter or digit at each end")
+                .mended_by(meant.map(|meant| field.set(meant)));
+        }
+        None => {}
+    }
+}
+
+pub fn check_annotations(metadata: Field) {
+    if !metadata.object.is_live() {
+        check_strings(metadata.get("annotations"));
+    }
+}
+
+/// A map of strings that is not read.
+pub fn check_strings(map: Field) {
+    map.scalar_entries().for_each(|(_, value)| _ = value.str());
+}
+
+/// The `spec` of an object that has the usual top-level keys.
+pub fn spec(root: Field) -> Field {
+    root.with_keys(TOP).get("spec")
 }
 
 /// The version of one of Karpenter's kinds.
@@ -67,7 +101,7 @@ pub fn labels(field: Field) -> Labels {
         value: value.sym(),
         origin: value.origin(),
     };
-    let mut labels: Vec<Label> = field.entries().map(label).collect();
+    let mut labels: Vec<Label> = field.scalar_entries().map(label).collect();
     // In order, each insertion is an append.
     labels.sort_unstable_by_key(|label| label.key);
     labels.into_iter().collect()
@@ -76,7 +110,7 @@ pub fn labels(field: Field) -> Labels {
 /// A resource list, sorted by resource.
 pub fn amounts(field: Field) -> Vec<Amount> {
     let mut amounts: Vec<Amount> =
-        field.entries().filter_map(|(resource, value)| amount(resource, value)).collect();
+        field.scalar_entries().filter_map(|(resource, value)| amount(resource, value)).collect();
     amounts.sort_unstable_by_key(|amount| amount.resource);
     amounts
 }
@@ -87,9 +121,9 @@ pub fn amount(resource: &str, value: Field) -> Option<Amount> {
 
 pub fn taints(field: Field) -> Vec<Taint> {
     field.list(|taint| {
-        taint.with_keys(keys!(key value effect timeAdded));
+        taint.with_keys(TAINT);
         let (key, value) = (taint.get("key").required_name(), taint.get("value").sym());
-        let effect = taint.get("effect").required().choice(EFFECTS)?;
+        let effect = taint.get("effect").required_like(|| Some("NoSchedule".into())).choice(EFFECTS)?;
         Some(Taint { key: key?.value, value, effect, origin: taint.origin() })
     })
 }

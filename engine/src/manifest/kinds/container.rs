@@ -5,12 +5,12 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use super::common::{amount, amounts};
-use super::pod::POD_SPEC;
+use super::pod::PLACING;
 use crate::base::finding::Severity;
-use crate::base::spelling;
+use crate::base::remedy::{Change, Intent, Remedy};
 use crate::base::{Map, names};
-use crate::manifest::field::Field;
-use crate::manifest::keys::{Keys, keys};
+use crate::manifest::field::{Field, Keys, keys, literal};
+use crate::manifest::guess;
 use crate::manifest::model::{Amount, Container, ContainerRole, HostPort};
 
 pub const CONTAINER: Keys = keys!(
@@ -18,6 +18,11 @@ pub const CONTAINER: Keys = keys!(
     livenessProbe readinessProbe startupProbe lifecycle securityContext terminationMessagePath
     terminationMessagePolicy restartPolicy restartPolicyRules resizePolicy stdin stdinOnce tty
 );
+
+pub const RESOURCES: Keys = keys!(requests limits claims);
+pub const PORT: Keys = keys!(containerPort name protocol hostPort hostIP);
+/// Blocks that are not read, and that a line indented too far ends up in.
+const UNREAD: Keys = keys!(volumeMounts livenessProbe readinessProbe startupProbe lifecycle securityContext);
 
 const STANDARD_RESOURCES: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
 
@@ -47,10 +52,8 @@ pub fn containers(spec: Field, status: Option<Field>, host_network: bool) -> Vec
 }
 
 fn container(item: Field, role: ContainerRole, host_network: bool) -> Container {
-    item.with_keys_or(
-        CONTAINER,
-        &[(keys!(requests limits), "under resources"), (POD_SPEC, "in the pod's spec, beside containers")],
-    );
+    item.with_keys(CONTAINER);
+    item.unread(UNREAD, PLACING);
     let sidecar = role == ContainerRole::Init && item.get("restartPolicy").str() == Some("Always");
     let (requests, limits) = resources(item.get("resources"));
     Container {
@@ -79,17 +82,18 @@ fn raise(requests: &mut Vec<Amount>, actual: Field) {
 
 /// Requests and limits.
 pub fn resources(field: Field) -> (Vec<Amount>, Vec<Amount>) {
-    field.with_keys_or(
-        keys!(requests limits claims),
-        &[(&["cpu", "memory", "ephemeral-storage", "nvidia.com/gpu"], "under requests or limits")],
-    );
+    field.with_keys(RESOURCES);
     let (requests, limits) = (field.get("requests"), field.get("limits"));
-    for (resource, value) in requests.entries().chain(limits.entries()) {
+    for (resource, value) in requests.scalar_entries().chain(limits.scalar_entries()) {
         check_resource(resource, value);
     }
     let ceilings: Map<&str, Field> = limits.entries().collect();
-    for (resource, request) in requests.entries() {
-        check_against_limit(resource, request, ceilings.get(resource).copied());
+    for (resource, request) in requests.scalar_entries() {
+        check_against_limit(
+            resource,
+            request,
+            ceilings.get(resource).copied().unwrap_or_else(|| limits.absent(resource)),
+        );
     }
     (amounts(requests), amounts(limits))
 }
@@ -101,39 +105,54 @@ fn is_extended(resource: &str) -> bool {
 fn check_resource(resource: &str, value: Field) {
     if is_extended(resource) {
         if value.quantity().is_some_and(|quantity| quantity.0 % 1000 != 0) {
-            value.invalid::<()>("a whole number");
+            value.invalid("a whole number");
         }
     } else if !resource.contains('/')
         && !STANDARD_RESOURCES.contains(&resource)
         && !resource.starts_with("hugepages-")
     {
-        let hint = spelling::nearest(resource, STANDARD_RESOURCES).filter(|_| resource != "gpu");
-        let hint = hint.map(|nearest| format!(". Did you mean {nearest}?")).unwrap_or_default();
+        let meant = meant_resource(resource);
+        let hint = meant.map(|meant| format!(". Did you mean {meant}?")).unwrap_or_default();
         let expected =
             "cpu, memory, ephemeral-storage, hugepages-SIZE or a name with a domain, as in nvidia.com/gpu";
-        value.fault("unknown-resource", &format!("is not a container's resource. Expected {expected}{hint}"));
+        let free = meant.filter(|meant| value.object.find(&value.beside(meant)).is_none());
+        value
+            .fault("unknown-resource", &format!("is not a container's resource. Expected {expected}{hint}"))
+            .mended_by(free.map(|meant| value.rename(meant)));
     }
 }
 
-fn check_against_limit(resource: &str, request: Field, limit: Option<Field>) {
+fn meant_resource(resource: &str) -> Option<&'static str> {
+    match &*resource.to_lowercase() {
+        "gpu" | "gpus" | "nvidia-gpu" | "nvidia.com-gpu" | "nvidia.com.gpu" => Some("nvidia.com/gpu"),
+        "mem" | "ram" => Some("memory"),
+        "vcpu" | "vcpus" | "cores" => Some("cpu"),
+        "disk" => Some("ephemeral-storage"),
+        _ => guess::choice(resource, &STANDARD_RESOURCES),
+    }
+}
+
+fn check_against_limit(resource: &str, request: Field, limit: Field) {
     let Some(wanted) = request.quantity() else { return };
     let exact = is_extended(resource) || resource.starts_with("hugepages-");
-    let Some(limit) = limit else {
-        if exact {
-            let problem =
-                "has no limit. The API server needs an equal one for this resource, so one is assumed";
-            request.remark(Severity::Warning, "missing-limit", problem);
-        }
-        return;
+    let raised = |intent| {
+        let description = format!("Set the limit of {resource} to its request, {}.", request.text()?);
+        Some(Remedy::new(intent, description, [Change::Set(limit.spot(), literal(request.node()?)?)]))
     };
-    if limit.quantity().is_some_and(|ceiling| wanted > ceiling || (exact && wanted != ceiling)) {
+    if exact && !limit.is_present() {
+        let problem = "has no limit. The API server refuses it without an equal one, so one is assumed";
+        request.remark(Severity::Warning, "missing-limit", problem).mended_by(raised(Intent::Slip));
+    } else if limit.quantity().is_some_and(|ceiling| wanted > ceiling || (exact && wanted != ceiling)) {
         let relation = if exact { "equal to" } else { "at most" };
-        request.invalid::<()>(&format!("{relation} its limit of {}", limit.text().unwrap_or_default()));
+        request
+            .invalid(&format!("{relation} its limit of {}", limit.text().unwrap_or_default()))
+            .near(limit.origin())
+            .mended_by(raised(Intent::Widened));
     }
 }
 
 fn host_port(item: Field, host_network: bool) -> Option<HostPort> {
-    item.with_keys(keys!(containerPort name protocol hostPort hostIP));
+    item.with_keys(PORT);
     let bound = |key| item.get(key).within(0, u16::MAX.into()).filter(|&port| port != 0);
     let (host, own) = (bound("hostPort"), bound("containerPort"));
     let protocol = item.get("protocol").unless_blank().one_of(&["TCP", "UDP", "SCTP"]).unwrap_or("TCP");

@@ -2,8 +2,7 @@
 
 use crate::base::origin::At;
 use crate::base::version::Version;
-use crate::manifest::field::Field;
-use crate::manifest::keys::{Keys, keys};
+use crate::manifest::field::{Field, Keys, keys};
 use crate::manifest::model::Setting;
 use crate::yaml::Node;
 

@@ -1,24 +1,36 @@
 //! One reader for each kind.
 
 mod admission;
+mod block_device;
+mod class_options;
 mod common;
 mod container;
 mod controller;
+mod disruption;
 mod expression;
+mod images;
 mod kubelet;
+mod layouts;
 mod node;
 mod node_class;
 mod node_pool;
+mod node_template;
 mod overlay;
 mod placement;
 mod pod;
+mod provisioner;
+mod requirements;
 mod scenario;
+mod selector_terms;
 mod storage;
 mod workload;
 
 pub use self::common::meta;
-use super::field::Field;
-use super::keys::Keys;
+pub use self::kubelet::KUBELET;
+pub use self::layouts::mappings_with;
+pub use self::node_class::SPEC as CLASS_SPEC;
+pub use self::node_pool::AWS_GROUP;
+use super::field::{Field, Keys};
 use super::model::Meta;
 
 pub struct Kind {
@@ -77,10 +89,10 @@ pub const KINDS: &[Kind] = &[
     Kind::cluster("StorageClass", STORAGE, storage::class).formerly(&["storage.k8s.io/v1beta1"]),
     Kind::cluster("CSINode", STORAGE, storage::csi_node),
     Kind::cluster("NodePool", KARPENTER, node_pool::node_pool),
-    Kind::cluster("Provisioner", &["karpenter.sh/v1alpha5"], node_pool::provisioner),
+    Kind::cluster("Provisioner", &["karpenter.sh/v1alpha5"], provisioner::provisioner),
     Kind::cluster("NodeClaim", KARPENTER, node::node_claim),
     Kind::cluster("EC2NodeClass", KARPENTER_AWS, node_class::node_class),
-    Kind::cluster("AWSNodeTemplate", &["karpenter.k8s.aws/v1alpha1"], node_class::node_template),
+    Kind::cluster("AWSNodeTemplate", &["karpenter.k8s.aws/v1alpha1"], node_template::node_template),
     Kind::cluster("NodeOverlay", &["karpenter.sh/v1alpha1"], overlay::overlay),
     Kind::namespaced("CapacityBuffer", BUFFERS, overlay::buffer),
     Kind::cluster("Scenario", &["dryfit/v1"], scenario::scenario),

@@ -1,16 +1,20 @@
 //! Nodes and NodeClaims.
 
-use super::common::{self, amounts, condition, taints};
-use crate::manifest::field::Field;
-use crate::manifest::keys::{Keys, keys};
-use crate::manifest::model::{Meta, Node, NodeClaim};
+use super::common::{self, amounts, api_version, condition, taints};
+use super::expression::Dialect;
+use super::kubelet::kubelet;
+use super::node_pool::{NODE_BETA, check_lifetime, class_name};
+use super::requirements;
+use crate::manifest::field::{Field, Keys, keys};
+use crate::manifest::model::{ApiVersion, Meta, Node, NodeClaim};
 
-const NODE: Keys = keys!(providerID taints unschedulable podCIDR podCIDRs configSource externalID);
-const CLAIM: Keys = keys!(requirements taints startupTaints nodeClassRef resources expireAfter terminationGracePeriod kubelet);
+pub const NODE: Keys = keys!(providerID taints unschedulable podCIDR podCIDRs configSource externalID);
+pub const CLAIM: Keys =
+    keys!(requirements taints startupTaints nodeClassRef resources expireAfter terminationGracePeriod);
+pub const STATUS: Keys = keys!(capacity allocatable conditions);
 
 pub fn node(root: Field, meta: Meta) {
-    const STATUS: Keys = keys!(capacity allocatable conditions);
-    let spec = common::spec(root, NODE).with_keys_or(NODE, &[(STATUS, "under status")]);
+    let spec = common::spec(root).with_keys(NODE);
     let status = root.get("status").with_near_keys(STATUS);
     let node = Node {
         meta,
@@ -27,7 +31,13 @@ pub fn node(root: Field, meta: Meta) {
 }
 
 pub fn node_claim(root: Field, meta: Meta) {
-    let (spec, status) = (common::spec(root, CLAIM).with_keys(CLAIM), root.get("status"));
+    let api = api_version(root).value;
+    let known = if api == ApiVersion::V1 { CLAIM } else { NODE_BETA };
+    let (spec, status) = (common::spec(root).expected().with_keys(known), root.get("status"));
+    // A dump holds thousands of claims, each with a long list of types, and an API server took them all.
+    if !root.object.is_live() {
+        check_claim(spec, api);
+    }
     let claim = NodeClaim {
         meta,
         taints: taints(spec.get("taints")),
@@ -38,4 +48,16 @@ pub fn node_claim(root: Field, meta: Meta) {
         allocatable: amounts(status.get("allocatable")),
     };
     root.object.keep(|all| &mut all.node_claims, claim.meta.handle(), claim);
+}
+
+fn check_claim(spec: Field, api: ApiVersion) {
+    requirements::requirements(spec.get("requirements").expected(), Dialect::Karpenter(api));
+    keys!(taints startupTaints).iter().for_each(|key| _ = requirements::taints(spec.get(key)));
+    class_name(spec.get("nodeClassRef").expected());
+    amounts(spec.get("resources").with_keys(keys!(requests)).get("requests"));
+    if api == ApiVersion::V1 {
+        check_lifetime(spec);
+    } else {
+        kubelet(spec.get("kubelet"));
+    }
 }

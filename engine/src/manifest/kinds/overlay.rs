@@ -1,28 +1,38 @@
 //! NodeOverlays and CapacityBuffers.
 
+use alloc::format;
+use alloc::vec::Vec;
+
 use super::common::{self, amounts, millionths, object_ref};
-use super::expression::{Dialect, expressions};
+use super::expression::Dialect;
+use super::requirements::requirements;
 use crate::base::origin::At;
 use crate::base::quantity::Quantity;
+use crate::base::remedy::{Intent, Literal};
 use crate::catalog::Price;
-use crate::manifest::field::Field;
-use crate::manifest::keys::{Keys, keys};
-use crate::manifest::model::{ApiVersion, CapacityBuffer, Meta, NodeOverlay, PriceChange};
+use crate::manifest::field::{Field, Judge, Keys, keys};
+use crate::manifest::model::{CapacityBuffer, Meta, NodeOverlay, PriceChange};
+use crate::manifest::syntax;
 
-const OVERLAY: Keys = keys!(requirements weight price priceAdjustment capacity);
-const BUFFER: Keys = keys!(podTemplateRef scalableRef replicas percentage limits provisioningStrategy);
+pub const OVERLAY: Keys = keys!(requirements weight price priceAdjustment capacity);
+pub const BUFFER: Keys = keys!(podTemplateRef scalableRef replicas percentage limits provisioningStrategy);
 
 pub fn overlay(root: Field, meta: Meta) {
-    let spec = common::spec(root, OVERLAY).required().with_keys(OVERLAY);
+    let spec = common::spec(root).required().with_keys(OVERLAY);
     for (resource, value) in spec.get("capacity").entries() {
-        if matches!(resource, "cpu" | "memory" | "ephemeral-storage" | "pods") {
-            value.fault("invalid-value", "is set, but an overlay may add only extended resources");
+        if value.is_present() && matches!(resource, "cpu" | "memory" | "ephemeral-storage" | "pods") {
+            value
+                .fault("invalid-value", "is set, but an overlay may add only extended resources")
+                .mended_by([value.remove(Intent::Dropped)]);
         }
     }
     let overlay = NodeOverlay {
         meta,
-        weight: spec.get("weight").within(1, 10_000).unwrap_or(0),
-        requirements: expressions(spec.get("requirements").required(), Dialect::Karpenter(ApiVersion::V1)),
+        weight: spec.get("weight").on_scale(1, 10_000).unwrap_or(0),
+        requirements: requirements(
+            spec.get("requirements").required_like(|| Some(Literal::List(Vec::new()))),
+            Dialect::Overlay,
+        ),
         price: price_change(spec),
         capacity: amounts(spec.get("capacity")),
     };
@@ -32,16 +42,44 @@ pub fn overlay(root: Field, meta: Meta) {
 fn price_change(spec: Field) -> Option<At<PriceChange>> {
     let (price, adjustment) = (spec.get("price"), spec.get("priceAdjustment"));
     if price.is_present() && adjustment.is_present() {
-        adjustment.fault("invalid-value", "is set beside spec.price, but only one of the two is allowed");
+        adjustment
+            .fault("invalid-value", "is set beside spec.price, but only one of the two is allowed")
+            .near(price.origin())
+            .mended_by([adjustment, price].map(|field| field.remove(Intent::Dropped)));
     }
     if let Some(text) = price.str() {
-        let amount = millionths(text).or_else(|| price.invalid("a price such as \"0.25\""))?;
+        if !syntax::is_decimal(text) {
+            let digits = text.trim_start_matches('$').trim();
+            let meant = [digits.into(), format!("0{digits}")].into_iter().find(|it| syntax::is_decimal(it));
+            return price.invalid("a price such as \"0.25\"").mended_by(meant.map(|it| price.set(it))).none();
+        }
+        let amount = millionths(text).or_else(|| price.judged_by(Judge::Dryfit).invalid(TOO_LARGE).none())?;
         return Some(price.at(PriceChange::Set(Price(amount))));
     }
-    let change = parse_adjustment(adjustment.str()?);
-    let change = change
-        .or_else(|| adjustment.invalid("a signed amount or percentage, such as \"+0.05\" or \"-10%\""))?;
+    let text = adjustment.str()?;
+    if !is_adjustment(text) {
+        let expected =
+            "a signed amount or percentage, such as \"+0.05\" or \"-10%\", and no less than \"-100%\"";
+        let meant = Some(format!("+{text}")).filter(|meant| is_adjustment(meant));
+        return adjustment.invalid(expected).mended_by(meant.map(|meant| adjustment.set(meant))).none();
+    }
+    let change =
+        parse_adjustment(text).or_else(|| adjustment.judged_by(Judge::Dryfit).invalid(TOO_LARGE).none())?;
     Some(adjustment.at(change))
+}
+
+const TOO_LARGE: &str = "below a billion";
+
+fn is_adjustment(text: &str) -> bool {
+    let is_number =
+        |text: &str| syntax::is_decimal(text) || text.strip_prefix('.').is_some_and(syntax::is_digits);
+    match (text.strip_suffix('%'), text.strip_prefix(['+', '-'])) {
+        (Some(cut), _) if cut.starts_with('-') => {
+            cut == "-100" || (syntax::is_decimal(&cut[1..]) && cut.find('.').unwrap_or(cut.len()) <= 3)
+        }
+        (_, Some(amount)) => is_number(amount.strip_suffix('%').unwrap_or(amount)),
+        _ => false,
+    }
 }
 
 fn parse_adjustment(text: &str) -> Option<PriceChange> {
@@ -54,7 +92,7 @@ fn parse_adjustment(text: &str) -> Option<PriceChange> {
 }
 
 pub fn buffer(root: Field, meta: Meta) {
-    let spec = common::spec(root, BUFFER).required().with_keys(BUFFER);
+    let spec = common::spec(root).judged_by(Judge::Dryfit).required().with_keys(BUFFER);
     let (template, scalable) = (spec.get("podTemplateRef"), spec.get("scalableRef"));
     if spec.mapping().is_some() && template.is_present() == scalable.is_present() {
         spec.fault("invalid-value", "must have exactly one of podTemplateRef and scalableRef");

@@ -3,13 +3,12 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use super::common::{self, METADATA, amounts, condition, labels};
-use super::container::{CONTAINER, containers, resources};
-use super::placement::{AFFINITY, read_affinity, spreads, tolerations};
+use super::common::{self, METADATA, amounts, check_annotations, condition, labels};
+use super::container::{containers, resources};
+use super::placement::{read_affinity, spreads, tolerations};
 use super::{controller, storage};
 use crate::base::finding::Severity;
-use crate::manifest::field::Field;
-use crate::manifest::keys::{Keys, keys};
+use crate::manifest::field::{Field, Keys, keys};
 use crate::manifest::model::{Meta, Pod, PodSpec, PodTemplate, PodVolume, VolumeSource};
 
 pub const POD_SPEC: Keys = keys!(
@@ -22,8 +21,14 @@ pub const POD_SPEC: Keys = keys!(
     schedulingGroup
 );
 
+/// The fields of a pod or a container whose loss changes a plan.
+pub const PLACING: Keys = keys!(
+    containers initContainers volumes resources ports nodeName nodeSelector affinity tolerations
+    topologySpreadConstraints runtimeClassName priorityClassName hostNetwork
+);
+
 pub fn pod(root: Field, meta: Meta) {
-    let (spec, status) = (common::spec(root, POD_SPEC).required(), root.get("status"));
+    let (spec, status) = (common::spec(root).required(), root.get("status"));
     let unschedulable = condition(status, "PodScheduled").is_some_and(|(condition, status)| {
         status == "False" && condition.get("reason").str() == Some("Unschedulable")
     });
@@ -64,11 +69,9 @@ pub fn pod_template(root: Field, meta: Meta) {
 }
 
 pub fn template(field: Field) -> PodTemplate {
-    let in_spec = (POD_SPEC, "in the template's spec");
-    let field = field
-        .required()
-        .with_keys_or(keys!(metadata spec), &[in_spec, (METADATA, "in the template's metadata")]);
-    let metadata = field.get("metadata").with_keys_or(METADATA, &[in_spec, (keys!(spec), "beside metadata")]);
+    let field = field.required().with_keys(keys!(metadata spec));
+    let metadata = field.get("metadata").with_keys(METADATA);
+    check_annotations(metadata);
     let spec = field.get("spec").required();
     PodTemplate {
         labels: labels(metadata.get("labels")),
@@ -79,13 +82,8 @@ pub fn template(field: Field) -> PodTemplate {
 }
 
 fn pod_spec(field: Field, status: Option<Field>) -> PodSpec {
-    let elsewhere = [
-        (AFFINITY, "under affinity"),
-        (keys!(labels annotations), "under metadata"),
-        (keys!(replicas selector), "in the workload's own spec"),
-        (CONTAINER, "in a container"),
-    ];
-    field.with_keys_or(POD_SPEC, &elsewhere);
+    field.with_keys(POD_SPEC);
+    field.unread(keys!(volumes securityContext imagePullSecrets dnsConfig hostAliases), PLACING);
     for gang in ["workloadRef", "schedulingGroup"] {
         field.get(gang).not_modelled(Severity::Warning, "each pod is planned without its group");
     }

@@ -7,17 +7,15 @@ use super::controller::SETTINGS;
 use super::node_class;
 use crate::base::origin::At;
 use crate::catalog::{CapacityType, Price};
-use crate::manifest::field::Field;
-use crate::manifest::keys::{Keys, keys};
+use crate::manifest::field::{Field, Keys, keys};
 use crate::manifest::model::{Meta, OfferingRow, PlacementGroup, Reservation, Setting, Subnet};
 
-const SPEC: Keys = keys!(region subnets offerings capacityReservations placementGroups karpenter);
-const KARPENTER: Keys = keys!(version settings);
+pub const SPEC: Keys = keys!(region subnets offerings capacityReservations placementGroups karpenter);
+pub const KARPENTER: Keys = keys!(version settings);
 
 pub fn scenario(root: Field, _: Meta) {
-    let spec = common::spec(root, SPEC).with_keys_or(SPEC, &[(KARPENTER, "under spec.karpenter")]);
-    let karpenter =
-        spec.get("karpenter").with_keys_or(KARPENTER, &[(SETTINGS, "under spec.karpenter.settings")]);
+    let spec = common::spec(root).with_keys(SPEC);
+    let karpenter = spec.get("karpenter").with_keys(KARPENTER);
     let region = spec.get("region").name();
     let subnets = rows(spec.get("subnets"), subnet);
     let offerings = rows(spec.get("offerings"), offering);
@@ -26,7 +24,7 @@ pub fn scenario(root: Field, _: Meta) {
     let release = karpenter.get("version");
     let version = release
         .text()
-        .and_then(|text| text.parse().ok().or_else(|| release.invalid("a version such as v1.14.1")));
+        .and_then(|text| text.parse().ok().or_else(|| release.invalid("a version such as v1.14.1").none()));
     let version = version.map(|version| release.at(version));
     let settings: Vec<Setting> =
         karpenter.get("settings").with_keys(SETTINGS).entries().filter_map(setting).collect();
@@ -78,12 +76,20 @@ fn offering(row: Field) -> Option<OfferingRow> {
 }
 
 fn price(field: Field) -> Option<At<Option<Price>>> {
-    Some(field.at(match field.text()? {
-        "unpublished" => None,
-        text => Some(Price(
-            millionths(text).or_else(|| field.invalid("an hourly price such as 0.08, or unpublished"))?,
-        )),
-    }))
+    Some(field.at(
+        match field.text()? {
+            "unpublished" => None,
+            text => {
+                Some(
+                    Price(
+                        millionths(text).or_else(|| {
+                            field.invalid("an hourly price such as 0.08, or unpublished").none()
+                        })?,
+                    ),
+                )
+            }
+        },
+    ))
 }
 
 fn reservation(row: Field) -> Option<Reservation> {

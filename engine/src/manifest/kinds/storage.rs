@@ -5,17 +5,17 @@ use super::expression::node_terms;
 use crate::base::finding::Severity;
 use crate::base::names;
 use crate::base::origin::At;
-use crate::manifest::field::Field;
-use crate::manifest::keys::{Keys, keys};
+use crate::manifest::field::{Field, Keys, keys};
 use crate::manifest::model::{
     CsiNode, Expression, Meta, NodeTerm, Operator, StorageClass, Volume, VolumeClaim, VolumeClaimSpec,
 };
 
-const CLAIM: Keys = keys!(
+pub const CLAIM: Keys = keys!(
     accessModes resources storageClassName volumeName volumeMode selector dataSource dataSourceRef
     volumeAttributesClassName
 );
-const CLASS: Keys = keys!(
+pub const VOLUME: Keys = keys!(nodeAffinity storageClassName awsElasticBlockStore hostPath);
+pub const CLASS: Keys = keys!(
     apiVersion kind metadata provisioner parameters reclaimPolicy mountOptions allowVolumeExpansion
     volumeBindingMode allowedTopologies
 );
@@ -25,7 +25,6 @@ fn annotation<'a>(object: Field<'a>, key: &'a str) -> Field<'a> {
 }
 
 pub fn claim(root: Field, meta: Meta) {
-    common::spec(root, CLAIM);
     let phase = root.get("status").get("phase").str();
     let claim = VolumeClaim {
         meta,
@@ -41,7 +40,8 @@ pub fn claim(root: Field, meta: Meta) {
 /// The spec of a claim, or of a template for one.
 pub fn claim_spec(claim: Field) -> VolumeClaimSpec {
     const MODES: Keys = keys!(ReadWriteOnce ReadOnlyMany ReadWriteMany ReadWriteOncePod);
-    let spec = claim.get("spec").with_keys(CLAIM);
+    let spec = common::spec(claim).with_keys(CLAIM);
+    spec.unread(keys!(resources), keys!(storageClassName volumeName accessModes));
     // The old annotation still takes precedence over the field.
     let legacy = annotation(claim, "volume.beta.kubernetes.io/storage-class");
     let class = legacy.present().or(spec.get("storageClassName").present());
@@ -50,14 +50,19 @@ pub fn claim_spec(claim: Field) -> VolumeClaimSpec {
     VolumeClaimSpec {
         storage_class: class.map(|class| class.at(class.sym())),
         volume_name: spec.get("volumeName").name(),
-        single_pod: spec.get("accessModes").list(|mode| mode.one_of(MODES)).contains(&"ReadWriteOncePod"),
+        single_pod: spec
+            .get("accessModes")
+            .words()
+            .filter(|mode| mode.one_of(MODES) == Some("ReadWriteOncePod"))
+            .count()
+            > 0,
         origin: spec.origin(),
     }
 }
 
 pub fn volume(root: Field, meta: Meta) {
-    const READ: Keys = keys!(nodeAffinity storageClassName awsElasticBlockStore hostPath);
-    let spec = common::spec(root, READ).with_near_keys(READ);
+    let spec = common::spec(root).with_near_keys(VOLUME);
+    spec.unread(keys!(csi awsElasticBlockStore local capacity claimRef), keys!(nodeAffinity));
     let in_tree = spec.get("awsElasticBlockStore").is_present();
     let volume = Volume {
         meta,
@@ -72,7 +77,7 @@ pub fn volume(root: Field, meta: Meta) {
 }
 
 pub fn class(root: Field, meta: Meta) {
-    root.with_keys(CLASS);
+    root.with_keys(CLASS).unread(keys!(parameters), keys!(volumeBindingMode allowedTopologies));
     let field = root.get("provisioner");
     let mut provisioner = field.required_name().unwrap_or_default();
     if field.str() == Some("kubernetes.io/aws-ebs") {
@@ -96,7 +101,7 @@ fn topology_term(term: Field) -> NodeTerm {
     let expressions =
         term.with_keys(keys!(matchLabelExpressions)).get("matchLabelExpressions").list(|item| {
             item.with_keys(keys!(key values));
-            let values = item.get("values").required().list(Field::required_name);
+            let values = item.get("values").required().words().filter_map(Field::required_name).collect();
             let key = item.get("key").required_name()?;
             Some(Expression { key, operator: Operator::In, values, min_values: None, origin: item.origin() })
         });
@@ -104,7 +109,7 @@ fn topology_term(term: Field) -> NodeTerm {
 }
 
 pub fn csi_node(root: Field, meta: Meta) {
-    let drivers = common::spec(root, keys!(drivers)).with_keys(keys!(drivers)).get("drivers");
+    let drivers = common::spec(root).with_keys(keys!(drivers)).get("drivers");
     let limits = drivers.list(|driver| {
         Some((driver.get("name").required().sym(), driver.get("allocatable").get("count").count_at()?))
     });

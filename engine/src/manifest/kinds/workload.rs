@@ -5,35 +5,39 @@ use alloc::vec::Vec;
 
 use super::common::{self, condition, labels, object_ref};
 use super::expression::label_selector;
-use super::pod::{POD_SPEC, template};
+use super::pod::template;
 use super::{controller, storage};
 use crate::base::Map;
 use crate::base::finding::Severity;
 use crate::base::origin::At;
-use crate::manifest::field::{Field, MAX_COUNT, shorten};
-use crate::manifest::keys::{Keys, keys};
+use crate::base::remedy::{Intent, Literal, Remedy};
+use crate::manifest::field::{Field, Keys, MAX_COUNT, keys, shorten};
 use crate::manifest::model::CountOrPercent::{self, Count, Percent};
 use crate::manifest::model::{Autoscaler, Expression, LabelSelector, Meta, Strategy, Workload, WorkloadKind};
 
-const DEPLOYMENT: Keys = keys!(replicas selector template strategy minReadySeconds revisionHistoryLimit paused progressDeadlineSeconds);
-const STATEFUL_SET: Keys = keys!(
+pub const DEPLOYMENT: Keys = keys!(replicas selector template strategy minReadySeconds revisionHistoryLimit paused progressDeadlineSeconds);
+pub const STATEFUL_SET: Keys = keys!(
     replicas selector template volumeClaimTemplates serviceName podManagementPolicy updateStrategy
     revisionHistoryLimit minReadySeconds persistentVolumeClaimRetentionPolicy ordinals
 );
-const REPLICA_SET: Keys = keys!(replicas selector template minReadySeconds);
-const DAEMON_SET: Keys = keys!(selector template updateStrategy minReadySeconds revisionHistoryLimit);
-const JOB: Keys = keys!(
+pub const REPLICA_SET: Keys = keys!(replicas selector template minReadySeconds);
+pub const DAEMON_SET: Keys = keys!(selector template updateStrategy minReadySeconds revisionHistoryLimit);
+pub const JOB: Keys = keys!(
     parallelism completions template selector manualSelector suspend activeDeadlineSeconds backoffLimit
     backoffLimitPerIndex maxFailedIndexes podFailurePolicy successPolicy ttlSecondsAfterFinished completionMode
     podReplacementPolicy managedBy
 );
-const CRON_JOB: Keys = keys!(
+pub const CRON_JOB: Keys = keys!(
     schedule jobTemplate timeZone startingDeadlineSeconds concurrencyPolicy suspend successfulJobsHistoryLimit
     failedJobsHistoryLimit
 );
+pub const AUTOSCALER: Keys =
+    keys!(scaleTargetRef minReplicas maxReplicas metrics behavior targetCPUUtilizationPercentage);
+pub const STRATEGY: Keys = keys!(type rollingUpdate);
+pub const ROLLING: Keys = keys!(maxSurge maxUnavailable partition);
 
 fn workload_spec<'a>(root: Field<'a>, known: Keys) -> Field<'a> {
-    common::spec(root, known).required().with_keys_or(known, &[(POD_SPEC, "under spec.template.spec")])
+    common::spec(root).required().with_keys(known)
 }
 
 /// What all kinds share, with no replica count and no rollout.
@@ -69,11 +73,12 @@ fn keep(root: Field, workload: Workload) {
 }
 
 /// A template with no labels at all is taken to have been cut down.
-fn check_selects_template(wanted: Field, spec: Field) {
-    let Some(labels) = spec.get("template").get("metadata").get("labels").mapping() else { return };
+fn check_selects_template<'a>(wanted: Field<'a>, spec: Field<'a>) {
+    let written = spec.get("template").get("metadata").get("labels");
+    let Some(labels) = written.mapping() else { return };
     let labels: Map<&str, _> =
         labels.entries().iter().map(|entry| (&*entry.key, entry.node.as_str())).collect();
-    for (key, field) in wanted.entries() {
+    for (key, field) in wanted.scalar_entries() {
         let Some(value) = field.str() else { continue };
         let found = match labels.get(key) {
             Some(Some(other)) if *other != value => format!("is {:?}", shorten(other)),
@@ -81,7 +86,14 @@ fn check_selects_template(wanted: Field, spec: Field) {
             None => "is missing".into(),
         };
         let problem = format!("is {:?}, but must match the template's label, which {found}", shorten(value));
-        field.fault("selector-mismatch", &problem);
+        // A selector cannot be changed once it is applied, so the label comes first.
+        let label = if labels.contains_key(key) { written.get(key) } else { written.absent(key) };
+        let description = format!("Give the template the label {}: {}.", shorten(key), shorten(value));
+        let other = label.str().map(|other| Remedy { intent: Intent::Replaced, ..field.set(other) });
+        field
+            .fault("selector-mismatch", &problem)
+            .near(label.origin())
+            .mended_by([Remedy { description, ..label.set(value) }].into_iter().chain(other));
     }
 }
 
@@ -132,11 +144,9 @@ pub fn job(root: Field, meta: Meta) {
 }
 
 pub fn cron_job(root: Field, meta: Meta) {
-    let in_pod = (POD_SPEC, "under spec.jobTemplate.spec.template.spec");
-    let elsewhere = [(JOB, "under spec.jobTemplate.spec"), in_pod];
-    let outer = common::spec(root, CRON_JOB).required().with_keys_or(CRON_JOB, &elsewhere);
-    let job = outer.get("jobTemplate").required().with_keys_or(keys!(metadata spec), &elsewhere);
-    let spec = job.get("spec").required().with_keys_or(JOB, &[in_pod]);
+    let outer = common::spec(root).required().with_keys(CRON_JOB);
+    let job = outer.get("jobTemplate").required().with_keys(keys!(metadata spec));
+    let spec = job.get("spec").required().with_keys(JOB);
     let replicas = running_at_once(spec, job.get("status"));
     let replicas = outer.get("suspend").flag().map(|origin| At::new(0, origin)).or(replicas);
     keep(root, Workload { replicas, ..workload(spec, meta, WorkloadKind::CronJob) });
@@ -166,8 +176,7 @@ fn update_strategy(spec: Field) -> Strategy {
 
 /// `other` is the kind's alternative to RollingUpdate, and `defaults` its surge and unavailability.
 fn strategy(field: Field, other: (&str, Strategy), defaults: (CountOrPercent, CountOrPercent)) -> Strategy {
-    const ROLLING: Keys = keys!(maxSurge maxUnavailable partition);
-    field.with_keys_or(keys!(type rollingUpdate), &[(ROLLING, "under rollingUpdate")]);
+    field.with_keys(STRATEGY);
     let update = field.get("rollingUpdate").with_keys(ROLLING);
     if update.get("partition").count().is_some_and(|partition| partition > 0) {
         update.get("partition").not_modelled(Severity::Note, "a rollout is planned for every ordinal");
@@ -182,13 +191,15 @@ fn strategy(field: Field, other: (&str, Strategy), defaults: (CountOrPercent, Co
 fn count_or_percent(field: Field) -> Option<CountOrPercent> {
     let Some(text) = field.node()?.as_str() else { return field.count().map(Count) };
     let percent = text.strip_suffix('%').and_then(|number| number.parse().ok());
-    percent.map(Percent).or_else(|| field.invalid("an integer without quotes, or a percentage such as 25%"))
+    percent.map(Percent).or_else(|| {
+        let meant = text.parse::<u32>().ok().map(|count| field.set(Literal::bare(count)));
+        field.invalid("an integer without quotes, or a percentage such as 25%").mended_by(meant).none()
+    })
 }
 
 pub fn autoscaler(root: Field, meta: Meta) {
-    const SPEC: Keys =
-        keys!(scaleTargetRef minReplicas maxReplicas metrics behavior targetCPUUtilizationPercentage);
-    let spec = common::spec(root, SPEC).required().with_keys(SPEC);
+    let spec = common::spec(root).required().with_keys(AUTOSCALER);
+    spec.unread(keys!(scaleTargetRef), keys!(minReplicas maxReplicas));
     let target = object_ref(spec.get("scaleTargetRef").required());
     let min = spec.get("minReplicas").count_at().unwrap_or(At::assumed(1));
     let most = spec.get("maxReplicas").required();

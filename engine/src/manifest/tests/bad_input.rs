@@ -33,7 +33,7 @@ fn an_error_is_whole_by_itself_and_skips_only_its_object() {
     assert_eq!(
         read.all.findings[0].message,
         "NodePool general: spec.template.spec.requirements[1].values[0] is the number 4, but must be a string: \
-         quote it, as in \"4\". The NodePool is skipped."
+         quote it, as in \"4\". The API server refuses the NodePool, so it is skipped."
     );
     assert_eq!(read.place(read.all.findings[0].origins[0]).2, "4");
     assert_eq!(read.refused(), ["NodePool/general"]);
@@ -132,7 +132,14 @@ fn invalid_pools_and_classes_are_refused() {
                 "invalid-value",
                 "must be WhenEmptyOrUnderutilized",
             ),
-            ("consolidateAfter: 1m30s", "", "missing-field", "consolidateAfter is required"),
+            (
+                "k8s.aws/instance-category",
+                "sh/instance-category",
+                "restricted-key",
+                "Did you mean karpenter.k8s.aws/instance-category? The API server refuses",
+            ),
+            ("kind: EC2NodeClass, name", "kind: NodeClass, name", "invalid-value", "Karpenter refuses"),
+            ("{maxPods: 20}", "{evictionHard: {disk: 1Gi}}", "invalid-value", "Karpenter refuses"),
             ("expireAfter: Never", "expireAfter: 30d", "invalid-value", "a duration in h, m and s"),
             (
                 "group: karpenter.k8s.aws",
@@ -205,6 +212,71 @@ fn fields_that_would_be_lost_get_a_warning() {
             ("weight: 10", "weight: 10\n  weight: 20", "duplicate-key", "spec.weight is written twice"),
         ],
     );
+}
+
+#[test]
+fn fields_that_slip_into_a_block_that_is_not_read_get_a_warning() {
+    check(
+        Severity::Warning,
+        0,
+        &[
+            ("labels: {team: shop}", "team: shop", "misplaced-field", "under spec.template.metadata.labels"),
+            (
+                "labelSelector: {}",
+                "labelSelector: {app: web}",
+                "misplaced-field",
+                "labelSelector.matchLabels",
+            ),
+            (
+                "{name: migrate}",
+                "{securityContext: {resources: {}}}",
+                "misplaced-field",
+                "initContainers[0].",
+            ),
+            ("configMap: {name: web}", "runtimeClassName: a", "misplaced-field", "under spec.template.spec."),
+            (
+                "Deployment, name: web}, max",
+                "Deployment, name: web, minReplicas: 2}, max",
+                "misplaced-field",
+                "under spec.",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn what_was_cut_from_an_object_is_one_warning_and_it_is_still_read() {
+    let cut = [
+        "  role: node\n",
+        "  securityGroupSelectorTerms: [{name: nodes}]\n",
+        "    consolidateAfter: 1m30s\n",
+    ];
+    let read = read(
+        &cut.iter().fold(CLUSTER.replace("subnet-0c", "'${SUBNET}'"), |text, line| text.replace(line, "")),
+    );
+    assert_eq!(read.codes(), ["incomplete-object"; 3]);
+    let gaps = read
+        .all
+        .findings
+        .iter()
+        .map(|finding| finding.message.split_once(". The API server refuses").unwrap().0);
+    assert_eq!(
+        gaps.collect::<Vec<_>>(),
+        [
+            "NodePool general has no value for spec.disruption.consolidateAfter",
+            "EC2NodeClass default has no value for spec.securityGroupSelectorTerms and spec.role",
+            "EC2NodeClass beta has no value for spec.subnetSelectorTerms[0].id",
+        ]
+    );
+    assert_eq!((read.all.pools.len(), read.all.node_classes.len()), (3, 4));
+}
+
+#[test]
+fn a_misspelt_field_accounts_for_the_one_that_is_missing() {
+    assert_eq!(planted("role: node", "rolle: node").codes(), ["unknown-field"]);
+    let read = planted("requirements: []", "requirments: []");
+    assert_eq!(read.codes(), ["unknown-field", "missing-field"]);
+    assert_eq!(read.place(read.all.findings[1].origins[0]).2, "requirments: []");
 }
 
 #[test]

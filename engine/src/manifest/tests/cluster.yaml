@@ -48,13 +48,17 @@ apiVersion: karpenter.k8s.aws/v1
 kind: EC2NodeClass
 metadata: {name: default}
 spec:
+  role: node
+  securityGroupSelectorTerms: [{name: nodes}]
   amiSelectorTerms: [{alias: bottlerocket@latest}]
   subnetSelectorTerms: [{tags: {tier: private}}, {id: subnet-0b}]
   capacityReservationSelectorTerms: [{id: cr-1}]
   placementGroupSelector: {name: racks}
   instanceStorePolicy: RAID0
   cpuOptions: {nestedVirtualization: enabled}
-  networkInterfaces: [{networkCardIndex: 1, deviceIndex: 0, interfaceType: efa-only}]
+  networkInterfaces:
+    - {networkCardIndex: 1, deviceIndex: 0, interfaceType: efa-only}
+    - {networkCardIndex: 0, deviceIndex: 0, interfaceType: interface}
   blockDeviceMappings:
     - {deviceName: /dev/xvdb, rootVolume: true, ebs: {volumeSize: 100Gi, volumeType: gp3}}
   kubelet:
@@ -87,6 +91,9 @@ kind: EC2NodeClass
 metadata: {name: beta}
 spec:
   amiFamily: Ubuntu
+  instanceProfile: node
+  subnetSelectorTerms: [{id: subnet-0c}]
+  securityGroupSelectorTerms: [{id: sg-0c}]
   amiSelectorTerms: [{id: ami-2}]
 ---
 apiVersion: karpenter.sh/v1alpha5
@@ -108,6 +115,7 @@ apiVersion: karpenter.sh/v1
 kind: NodeClaim
 metadata: {name: general-x1}
 spec:
+  nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: default}
   requirements: [{key: karpenter.sh/nodepool, operator: In, values: [general]}]
 status: {providerID: "aws:///cn-north-1a/i-1", nodeName: ip-1, allocatable: {cpu: 1930m}}
 ---

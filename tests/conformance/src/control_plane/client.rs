@@ -114,6 +114,15 @@ impl Client {
         self.call("POST", &format!("{}?dryRun=All", self.collection(object)?), Some(object))
     }
 
+    /// As `dry_run`, but an unknown field is refused, as it is for kubectl.
+    pub fn strict_dry_run(&self, object: &Value) -> Result<Value> {
+        self.call(
+            "POST",
+            &format!("{}?dryRun=All&fieldValidation=Strict", self.collection(object)?),
+            Some(object),
+        )
+    }
+
     pub fn get(&self, object: &Value) -> Result<Option<Value>> {
         unless_absent(self.call("GET", &self.path(object)?, None))
     }
