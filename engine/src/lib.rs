@@ -26,6 +26,7 @@ pub mod catalog;
 mod cluster;
 pub mod codes;
 mod diff;
+mod edit;
 mod explain;
 mod input;
 mod load;

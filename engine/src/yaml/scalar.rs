@@ -12,7 +12,7 @@ pub enum Scalar {
 
 impl Scalar {
     /// `None` is null.
-    pub(super) fn resolve(text: &str) -> Option<Self> {
+    pub fn resolve(text: &str) -> Option<Self> {
         Some(match text {
             "" | "~" | "null" | "Null" | "NULL" => return None,
             "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {

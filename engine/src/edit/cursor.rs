@@ -1,0 +1,158 @@
+//! A place in a parsed document: the values that lead to it, and the keys beyond them that are missing.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::base::remedy::Step;
+use crate::yaml::{self, Node, Value};
+
+/// A value, with the key that it stands under unless it is an item or the document.
+#[derive(Clone)]
+pub struct Level<'t> {
+    pub node: Node<'t>,
+    pub key_start: Option<usize>,
+}
+
+pub struct Cursor<'t> {
+    pub text: &'t str,
+    /// From the document down; never empty.
+    pub levels: Vec<Level<'t>>,
+    pub missing: Vec<String>,
+}
+
+impl<'t> Level<'t> {
+    pub fn start(&self) -> usize {
+        self.key_start.unwrap_or(self.node.extent.start as usize)
+    }
+
+    pub fn children(&self) -> Vec<Self> {
+        let entries = self.node.entries().iter().map(|it| Self { node: it.node.clone(), key_start: Some(it.key_start as usize) });
+        entries.chain(self.node.items().iter().map(|it| Self { node: it.clone(), key_start: None })).collect()
+    }
+
+    /// The children that are written inside it, in the order of the text. Merged and aliased ones are not.
+    pub fn own_children(&self) -> Vec<Self> {
+        let mut own = self.children();
+        own.retain(|it| (self.node.extent.start as usize..=self.node.extent.end as usize).contains(&it.start()));
+        own.sort_by_key(Self::start);
+        own
+    }
+}
+
+impl<'t> Cursor<'t> {
+    /// The entry or item that starts at the offset. Its field `path` tells which of the two is meant.
+    pub fn at(text: &'t str, offset: usize, path: &str) -> Option<Self> {
+        let holds = |extent: yaml::Extent| (extent.start as usize..=extent.end as usize).contains(&offset);
+        let document = yaml::documents(text).into_iter().rfind(|it| holds(*it))?;
+        let mut item = None;
+        let tree = yaml::parse(text, document, &mut |it| item = item.take().or(holds(it.root.extent).then_some(it.root)));
+        let mut levels = Vec::from([Level { node: item.or(tree.ok().map(|it| it.root))?, key_start: None }]);
+        let wants_item = path.is_empty() || path.ends_with(']');
+        loop {
+            let level = levels.last()?;
+            if level.start() == offset && level.key_start.is_none() == wants_item {
+                return Some(Self { text, levels, missing: Vec::new() });
+            }
+            let child = level.own_children().into_iter().rfind(|it| it.start() <= offset)?;
+            levels.push(child);
+        }
+    }
+
+    pub fn step(&mut self, step: &Step) -> Option<()> {
+        match step {
+            Step::Root => {
+                let is_object = |it: &Level| it.node.string("kind").is_some_and(|kind| !kind.ends_with("List"));
+                self.levels.truncate(self.levels.iter().position(is_object).unwrap_or(0) + 1);
+                self.missing.clear();
+            }
+            Step::Up if self.missing.pop().is_some() => {}
+            Step::Up => _ = self.levels.pop().filter(|_| !self.levels.is_empty())?,
+            Step::Key(key) => match self.existing().and_then(|node| node.entry(key)) {
+                Some(it) => self.levels.push(Level { node: it.node.clone(), key_start: Some(it.key_start as usize) }),
+                None => self.missing.push(key.clone()),
+            },
+            Step::Index(index) => {
+                let node = self.existing()?.items().get(*index)?.clone();
+                self.levels.push(Level { node, key_start: None });
+            }
+        }
+        Some(())
+    }
+
+    /// The deepest value that is written.
+    pub fn level(&self) -> &Level<'t> {
+        self.levels.last().expect("a cursor is inside a document")
+    }
+
+    pub fn existing(&self) -> Option<&Node<'t>> {
+        self.missing.is_empty().then(|| &self.level().node)
+    }
+
+    /// Whether nothing would be lost by writing here.
+    pub fn is_vacant(&self) -> bool {
+        self.existing().is_none_or(|it| !matches!(it.value, Value::Scalar(..)) && self.level().children().is_empty())
+    }
+
+    pub fn is_flow(&self, level: &Level) -> bool {
+        matches!(level.node.value, Value::Mapping(_) | Value::Sequence(_)) && level.node.extent.of(self.text).starts_with(['{', '['])
+    }
+
+    /// Whether what is written here has to be in flow style.
+    pub fn in_flow(&self) -> bool {
+        let replaced = self.missing.is_empty() || self.level().children().is_empty();
+        self.levels[..self.levels.len() - usize::from(replaced)].iter().any(|it| self.is_flow(it))
+    }
+
+    pub fn in_json(&self) -> bool {
+        let quoted = |it: &Level| it.node.entries().first().is_some_and(|it| self.text[it.key_start as usize..].starts_with('"'));
+        self.levels.iter().any(|it| self.is_flow(it) && quoted(it))
+    }
+
+    pub fn line_start(&self, offset: usize) -> usize {
+        let start = self.text[..offset].rfind('\n').map_or(0, |at| at + 1);
+        start + if self.text[start..offset].starts_with('\u{feff}') { 3 } else { 0 }
+    }
+
+    pub fn line_end(&self, offset: usize) -> usize {
+        self.text[offset..].find(['\r', '\n']).map_or(self.text.len(), |at| offset + at)
+    }
+
+    pub fn column(&self, offset: usize) -> usize {
+        offset - self.line_start(offset)
+    }
+
+    /// The offset of the colon after a key.
+    pub fn colon(&self, key_start: usize) -> Option<usize> {
+        let rest = &self.text[key_start..];
+        let found = match rest.chars().next().filter(|first| ['"', '\''].contains(first)) {
+            Some(quote) => rest[1..].find(quote).and_then(|end| Some(end + rest[end..].find(':')?)),
+            None => rest.match_indices(':').map(|(at, _)| at).find(|at| {
+                rest[at + 1..].chars().next().is_none_or(|next| next.is_whitespace() || ",[]{}".contains(next))
+            }),
+        };
+        Some(key_start + found?)
+    }
+
+    /// Just past a value's last character. An empty value has none, and ends with its colon.
+    pub fn end(&self, level: &Level<'t>) -> Option<usize> {
+        match (level.own_children().last().filter(|_| !self.is_flow(level)), level.key_start) {
+            (Some(last), _) => self.end(last),
+            (None, Some(key)) if is_blank(self.text, &level.node) => Some(self.colon(key)? + 1),
+            _ => Some(level.node.extent.end as usize),
+        }
+    }
+
+    /// What follows a block entry's colon, comments included, with the key's indentation taken off.
+    pub fn as_written(&self) -> Option<String> {
+        let key = self.level().key_start.filter(|_| !self.in_flow())?;
+        let (written, indent) = (&self.text[self.colon(key)? + 1..self.line_end(self.end(self.level())?)], self.column(key));
+        let unindented = |(number, line): (usize, &'t str)| {
+            &line[if number == 0 { 0 } else { indent.min(line.len() - line.trim_start_matches(' ').len()) }..]
+        };
+        Some(written.lines().enumerate().map(unindented).collect::<Vec<_>>().join("\n").trim_start_matches(' ').into())
+    }
+}
+
+pub fn is_blank(text: &str, node: &Node) -> bool {
+    matches!(node.value, Value::Null) && !["~", "null", "Null", "NULL"].contains(&node.extent.of(text))
+}
