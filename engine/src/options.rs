@@ -28,12 +28,15 @@ pub struct Options {
     /// Codes of findings to leave out. A Pending pod still fails the plan.
     pub allow: Vec<String>,
     pub fixes: Effort,
+    /// Names of sources that [`fix`](crate::fix()) leaves alone. A plan still lists the fixes there.
+    pub read_only: Vec<String>,
 }
 
 /// How hard a plan looks for fixes. Each one that it tries costs another plan.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Effort {
+    /// No fixes, and none of the notes that take another plan.
     None,
     /// Little enough to plan on each keystroke.
     #[default]

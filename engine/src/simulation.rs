@@ -4,20 +4,24 @@ use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use crate::base::finding::Finding;
-use crate::base::origin::{Origins, Source};
-use crate::base::{Set, text};
-use crate::catalog::Catalog;
+use crate::base::finding::{Finding, Severity};
+use crate::base::origin::Source;
+use crate::base::symbol::Sym;
+use crate::base::{Map, Set, text};
+use crate::catalog::{Catalog, Price};
 use crate::cluster::class::Role;
 use crate::cluster::{Cluster, WorkloadId};
 use crate::explain::Explainer;
+use crate::explain::written::Given;
 use crate::input::Input;
-use crate::load::region::{self, DEFAULT_REGION};
+use crate::load::region;
 use crate::load::{Loaded, Release, Workload, load};
 use crate::options::{Options, Query};
 use crate::present::{self, Locator};
 use crate::report::{Explanation, FORMAT_VERSION, Plan, TypeList, WorkloadExplanation};
 use crate::simulate::{Outcome, Simulator};
+use crate::supply::Stock;
+use crate::{fix, manifest};
 
 /// Each trial is a plan of its own, so only this many workloads at 0 replicas are tried.
 const MOST_TRIALS: usize = 100;
@@ -37,34 +41,51 @@ pub enum Error {
 /// A cluster that has been brought to its steady state.
 #[derive(Debug)]
 pub struct Simulation {
-    sources: Vec<Source>,
-    origins: Origins,
-    cluster: Cluster,
-    workloads: Vec<Workload>,
+    pub(crate) given: Given,
+    pub(crate) cluster: Cluster,
+    pub(crate) workloads: Vec<Workload>,
+    pub(crate) outcome: Outcome,
+    pub(crate) options: Options,
     releases: Vec<Release>,
-    outcome: Outcome,
-    /// About the input and its pools, and about all that depends on its pods.
+    /// By workload id, held pods included.
+    pending: Map<String, u32>,
+    namespace: String,
+    allowed: Set<(Sym, Sym)>,
+    /// Whether the catalog was chosen by what the input names.
+    region_inferred: bool,
+    /// What holds whatever becomes of the pods, and all that depends on that.
     input_findings: Vec<Finding>,
     plan_findings: Vec<Finding>,
-    traced: bool,
 }
 
 impl Simulation {
-    pub fn run(input: Input, catalog: Arc<Catalog>, options: &Options) -> Result<Self, Error> {
+    pub fn run(mut input: Input, catalog: Arc<Catalog>, options: &Options) -> Result<Self, Error> {
+        if let Some(asked) = options.region.as_ref().filter(|&asked| *asked != catalog.region) {
+            return Err(Error::Region { asked: asked.clone(), catalog: catalog.region.clone() });
+        }
+        let stock = Stock::new(catalog, &mut input.manifests.symbols);
+        Self::with_stock(input, stock, options)
+    }
+
+    /// The same run on other text. `None` if that would call for another catalog or other options.
+    pub(crate) fn again(&self, sources: &[Source]) -> Option<Self> {
+        let manifests = manifest::read(sources, &self.namespace, self.cluster.symbols.clone());
+        let input = Input { sources: sources.into(), namespace: self.namespace.clone(), manifests };
+        let after = Self::with_stock(input, self.cluster.supply.stock(), &self.options).ok()?;
+        (after.region_inferred || !self.region_inferred).then_some(after)
+    }
+
+    fn with_stock(input: Input, stock: Stock, options: &Options) -> Result<Self, Error> {
         let version = options
             .karpenter_version
             .as_ref()
             .map(|text| text.parse().map_err(|_| Error::Version(text.clone())));
-        if let Some(asked) = options.region.as_ref().filter(|&asked| *asked != catalog.region) {
-            return Err(Error::Region { asked: asked.clone(), catalog: catalog.region.clone() });
-        }
-        let Input { sources, mut manifests, .. } = input;
-        let region_assumed = options.region.is_none()
-            && catalog.region == DEFAULT_REGION
-            && region::infer(&manifests).is_none();
+        let region_inferred = options.region.is_none() && input.region(options) == stock.catalog.region;
+        let Input { sources, namespace, mut manifests } = input;
+        let region_assumed = region_inferred && region::infer(&manifests).is_none();
         let mut input_findings = core::mem::take(&mut manifests.findings);
         let Loaded { mut cluster, workloads, mut releases } =
-            load(&mut manifests, catalog, options, version.transpose()?, &mut input_findings);
+            load(&mut manifests, stock, options, version.transpose()?, &mut input_findings);
         let scalable = || workloads.iter().filter(|it| it.scalable).map(|it| it.id.as_str());
         if let Some(name) = options.scale.keys().find(|&name| scalable().all(|id| id != name)) {
             return Err(Error::Unknown {
@@ -76,26 +97,37 @@ impl Simulation {
 
         let outcome = Simulator::new(&mut cluster, &mut releases, options.trace.then_some(&workloads))
             .run(options.passes);
-        let explainer = Explainer::new(&cluster, &workloads, &releases, &outcome);
+        let given = Given::take(sources, &mut manifests);
+        let explainer = Explainer::new(&cluster, &given, &workloads, &releases, &outcome);
+        input_findings.extend(explainer.lints());
         let mut plan_findings = explainer.verdict_findings();
         plan_findings.extend(explainer.caveats(&manifests, region_assumed));
-        plan_findings.extend(try_idle_workloads(&mut cluster, &workloads));
-        let (origins, traced) = (manifests.origins, options.trace);
+        let count = |id| (explainer.pending(id).len() + explainer.held(id)) as u32;
+        let pending = workloads
+            .iter()
+            .enumerate()
+            .map(|(at, it)| (it.id.clone(), count(WorkloadId::new(at))))
+            .collect();
+        plan_findings.extend(try_idle_workloads(&mut cluster, &given, &workloads));
+        let (options, allowed) = (options.clone(), manifests.allowed);
         Ok(Self {
-            sources,
-            origins,
+            given,
             cluster,
             workloads,
-            releases,
             outcome,
+            options,
+            releases,
+            pending,
+            namespace,
+            allowed,
+            region_inferred,
             input_findings,
             plan_findings,
-            traced,
         })
     }
 
-    fn explainer(&self) -> Explainer<'_> {
-        Explainer::new(&self.cluster, &self.workloads, &self.releases, &self.outcome)
+    pub(crate) fn explainer(&self) -> Explainer<'_> {
+        Explainer::new(&self.cluster, &self.given, &self.workloads, &self.releases, &self.outcome)
     }
 
     pub(crate) fn cluster(&self) -> &Cluster {
@@ -103,13 +135,49 @@ impl Simulation {
     }
 
     fn locator(&self) -> Locator<'_> {
-        Locator::new(&self.sources, &self.origins, &self.cluster.symbols)
+        Locator::new(&self.given.sources, &self.given.origins, &self.cluster.symbols)
+    }
+
+    /// `None` if there is no such workload.
+    pub(crate) fn pending_of(&self, workload: &str) -> Option<u32> {
+        self.pending.get(workload).copied()
+    }
+
+    pub(crate) fn hourly_cost(&self) -> Price {
+        Price(self.cluster.nodes().filter_map(|(_, node)| Some(node.launch.as_ref()?.price.0)).sum())
+    }
+
+    fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.input_findings.iter().chain(&self.plan_findings)
+    }
+
+    /// Errors and warnings, allowed or not.
+    pub(crate) fn faults(&self) -> impl Iterator<Item = &Finding> {
+        self.findings().filter(|it| it.severity != Severity::Note)
+    }
+
+    /// By the options, or by the annotation on its workload or on an object that it points at.
+    pub(crate) fn is_allowed(&self, finding: &Finding) -> bool {
+        let by_annotation = |code: Sym| {
+            let workload = self.workloads.iter().find(|it| Some(&it.id) == finding.workload.as_ref());
+            let origins = finding.origins.iter().copied().chain(workload.map(|it| it.origin));
+            origins
+                .filter_map(|it| self.given.origins.get(it))
+                .any(|it| self.allowed.contains(&(it.object, code)))
+        };
+        self.options.allow.iter().any(|it| it == finding.code)
+            || (!self.allowed.is_empty()
+                && self.cluster.symbols.find(finding.code).is_some_and(by_annotation))
     }
 
     pub fn plan(&self) -> Plan {
-        let locator = self.locator();
-        let findings = locator.findings(self.input_findings.iter().chain(&self.plan_findings));
-        present::plan(&self.explainer(), &locator, findings, self.traced)
+        let (explainer, locator) = (self.explainer(), self.locator());
+        let notes = explainer.narrow_fits().into_iter().chain(explainer.surprises());
+        let findings = self.findings().cloned().chain(notes).filter(|it| !self.is_allowed(it)).collect();
+        let findings = fix::with_fixes(self, findings, self.options.fixes);
+        let shown =
+            findings.iter().filter(|(it, _)| !self.is_allowed(it)).map(|(it, fixes)| (it, fixes.clone()));
+        present::plan(&explainer, &locator, locator.with_fixes(shown), self.options.trace)
     }
 
     /// Every type's reasons, for each workload and pool that the query leaves. DaemonSets, which
@@ -136,7 +204,7 @@ impl Simulation {
             region: self.cluster.supply.catalog.region.clone(),
             summary: present::summary(&explainer),
             workloads: workloads.collect(),
-            findings: locator.findings(self.input_findings.iter().chain(&self.plan_findings)),
+            findings: locator.findings(self.findings().filter(|it| !self.is_allowed(it))),
         })
     }
 
@@ -150,13 +218,15 @@ impl Simulation {
             region: catalog.region.clone(),
             currency: catalog.currency.clone(),
             types: present::types(&self.cluster),
-            findings: self.locator().findings(self.input_findings.iter().chain(&pools).chain(assumptions)),
+            findings: self.locator().findings(
+                self.input_findings.iter().chain(&pools).chain(assumptions).filter(|it| !self.is_allowed(it)),
+            ),
         }
     }
 }
 
 /// Plans the first pod of each workload at 0 replicas, and takes it back.
-fn try_idle_workloads(cluster: &mut Cluster, workloads: &[Workload]) -> Vec<Finding> {
+fn try_idle_workloads(cluster: &mut Cluster, given: &Given, workloads: &[Workload]) -> Vec<Finding> {
     let idle = workloads
         .iter()
         .enumerate()
@@ -165,7 +235,7 @@ fn try_idle_workloads(cluster: &mut Cluster, workloads: &[Workload]) -> Vec<Find
         let checkpoint = cluster.checkpoint();
         let pod = cluster.add_pod(pod);
         let outcome = Simulator::new(cluster, &mut [], None).try_pod(pod);
-        let finding = Explainer::new(cluster, workloads, &[], &outcome).trial_finding(workload, pod);
+        let finding = Explainer::new(cluster, given, workloads, &[], &outcome).trial_finding(workload, pod);
         cluster.rollback(checkpoint);
         finding
     });

@@ -1,5 +1,6 @@
 //! What any step has to tell the user, before origins become lines and columns.
 
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -77,6 +78,14 @@ impl Finding {
     pub fn mended_by(mut self, remedies: impl IntoIterator<Item = Remedy>) -> Self {
         self.remedies.extend(remedies);
         self
+    }
+
+    /// Puts the slip that turns out to be the cause first. The message has to read `who: why`.
+    pub fn lead_with(&mut self, slip: Self) {
+        if let Some((who, why)) = self.message.split_once(": ") {
+            self.message = format!("{who}. {}\nAs written, {why}", slip.message);
+        }
+        self.related.splice(0..0, slip.origins.into_iter().chain(slip.related));
     }
 
     pub fn about(mut self, workload: &str) -> Self {

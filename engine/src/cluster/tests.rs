@@ -40,6 +40,7 @@ fn every_change_keeps_the_indexes_true_and_rolls_back() {
     let mut manifests =
         crate::manifest::read(&[Source::new("input.yaml", MANIFESTS)], "default", Default::default());
     let catalog = Catalog::builtin("ca-west-1").unwrap().into();
+    let catalog = crate::supply::Stock::new(catalog, &mut manifests.symbols);
     let mut cluster =
         crate::load::load(&mut manifests, catalog, &Options::default(), None, &mut Vec::new()).cluster;
     let (a, b, second, cpu) = (NodeId::new(0), NodeId::new(1), PodId::new(1), Quantity::units);

@@ -26,14 +26,20 @@ impl<'t> Level<'t> {
     }
 
     pub fn children(&self) -> Vec<Self> {
-        let entries = self.node.entries().iter().map(|it| Self { node: it.node.clone(), key_start: Some(it.key_start as usize) });
+        let entries = self
+            .node
+            .entries()
+            .iter()
+            .map(|it| Self { node: it.node.clone(), key_start: Some(it.key_start as usize) });
         entries.chain(self.node.items().iter().map(|it| Self { node: it.clone(), key_start: None })).collect()
     }
 
     /// The children that are written inside it, in the order of the text. Merged and aliased ones are not.
     pub fn own_children(&self) -> Vec<Self> {
         let mut own = self.children();
-        own.retain(|it| (self.node.extent.start as usize..=self.node.extent.end as usize).contains(&it.start()));
+        own.retain(|it| {
+            (self.node.extent.start as usize..=self.node.extent.end as usize).contains(&it.start())
+        });
         own.sort_by_key(Self::start);
         own
     }
@@ -45,7 +51,9 @@ impl<'t> Cursor<'t> {
         let holds = |extent: yaml::Extent| (extent.start as usize..=extent.end as usize).contains(&offset);
         let document = yaml::documents(text).into_iter().rfind(|it| holds(*it))?;
         let mut item = None;
-        let tree = yaml::parse(text, document, &mut |it| item = item.take().or(holds(it.root.extent).then_some(it.root)));
+        let tree = yaml::parse(text, document, &mut |it| {
+            item = item.take().or(holds(it.root.extent).then_some(it.root))
+        });
         let mut levels = Vec::from([Level { node: item.or(tree.ok().map(|it| it.root))?, key_start: None }]);
         let wants_item = path.is_empty() || path.ends_with(']');
         loop {
@@ -61,14 +69,17 @@ impl<'t> Cursor<'t> {
     pub fn step(&mut self, step: &Step) -> Option<()> {
         match step {
             Step::Root => {
-                let is_object = |it: &Level| it.node.string("kind").is_some_and(|kind| !kind.ends_with("List"));
+                let is_object =
+                    |it: &Level| it.node.string("kind").is_some_and(|kind| !kind.ends_with("List"));
                 self.levels.truncate(self.levels.iter().position(is_object).unwrap_or(0) + 1);
                 self.missing.clear();
             }
             Step::Up if self.missing.pop().is_some() => {}
             Step::Up => _ = self.levels.pop().filter(|_| !self.levels.is_empty())?,
             Step::Key(key) => match self.existing().and_then(|node| node.entry(key)) {
-                Some(it) => self.levels.push(Level { node: it.node.clone(), key_start: Some(it.key_start as usize) }),
+                Some(it) => {
+                    self.levels.push(Level { node: it.node.clone(), key_start: Some(it.key_start as usize) })
+                }
                 None => self.missing.push(key.clone()),
             },
             Step::Index(index) => {
@@ -90,11 +101,13 @@ impl<'t> Cursor<'t> {
 
     /// Whether nothing would be lost by writing here.
     pub fn is_vacant(&self) -> bool {
-        self.existing().is_none_or(|it| !matches!(it.value, Value::Scalar(..)) && self.level().children().is_empty())
+        self.existing()
+            .is_none_or(|it| !matches!(it.value, Value::Scalar(..)) && self.level().children().is_empty())
     }
 
     pub fn is_flow(&self, level: &Level) -> bool {
-        matches!(level.node.value, Value::Mapping(_) | Value::Sequence(_)) && level.node.extent.of(self.text).starts_with(['{', '['])
+        matches!(level.node.value, Value::Mapping(_) | Value::Sequence(_))
+            && level.node.extent.of(self.text).starts_with(['{', '['])
     }
 
     /// Whether what is written here has to be in flow style.
@@ -104,7 +117,9 @@ impl<'t> Cursor<'t> {
     }
 
     pub fn in_json(&self) -> bool {
-        let quoted = |it: &Level| it.node.entries().first().is_some_and(|it| self.text[it.key_start as usize..].starts_with('"'));
+        let quoted = |it: &Level| {
+            it.node.entries().first().is_some_and(|it| self.text[it.key_start as usize..].starts_with('"'))
+        };
         self.levels.iter().any(|it| self.is_flow(it) && quoted(it))
     }
 
@@ -127,7 +142,10 @@ impl<'t> Cursor<'t> {
         let found = match rest.chars().next().filter(|first| ['"', '\''].contains(first)) {
             Some(quote) => rest[1..].find(quote).and_then(|end| Some(end + rest[end..].find(':')?)),
             None => rest.match_indices(':').map(|(at, _)| at).find(|at| {
-                rest[at + 1..].chars().next().is_none_or(|next| next.is_whitespace() || ",[]{}".contains(next))
+                rest[at + 1..]
+                    .chars()
+                    .next()
+                    .is_none_or(|next| next.is_whitespace() || ",[]{}".contains(next))
             }),
         };
         Some(key_start + found?)
@@ -145,11 +163,21 @@ impl<'t> Cursor<'t> {
     /// What follows a block entry's colon, comments included, with the key's indentation taken off.
     pub fn as_written(&self) -> Option<String> {
         let key = self.level().key_start.filter(|_| !self.in_flow())?;
-        let (written, indent) = (&self.text[self.colon(key)? + 1..self.line_end(self.end(self.level())?)], self.column(key));
+        let (written, indent) =
+            (&self.text[self.colon(key)? + 1..self.line_end(self.end(self.level())?)], self.column(key));
         let unindented = |(number, line): (usize, &'t str)| {
             &line[if number == 0 { 0 } else { indent.min(line.len() - line.trim_start_matches(' ').len()) }..]
         };
-        Some(written.lines().enumerate().map(unindented).collect::<Vec<_>>().join("\n").trim_start_matches(' ').into())
+        Some(
+            written
+                .lines()
+                .enumerate()
+                .map(unindented)
+                .collect::<Vec<_>>()
+                .join("\n")
+                .trim_start_matches(' ')
+                .into(),
+        )
     }
 }
 

@@ -40,7 +40,8 @@ impl Editor<'_> {
                     let (value, as_written) = (literal_of(source.existing()?), source.as_written());
                     self.write(&mut draft, to, |it| {
                         it.is_vacant().then_some(())?;
-                        it.set(as_written.filter(|_| !it.in_flow()).map_or(value, Literal::Bare))
+                        let value = as_written.filter(|_| !it.in_flow()).map_or(value, Literal::Bare);
+                        it.set(value)
                     })?;
                     self.write(&mut draft, from, |it| it.remove())
                 }
@@ -58,7 +59,12 @@ impl Editor<'_> {
         Some((source, cursor))
     }
 
-    fn write(self, draft: &mut Draft, spot: &Spot, edit: impl FnOnce(Cursor) -> Option<Written>) -> Option<()> {
+    fn write(
+        self,
+        draft: &mut Draft,
+        spot: &Spot,
+        edit: impl FnOnce(Cursor) -> Option<Written>,
+    ) -> Option<()> {
         let (source, cursor) = self.find(draft, spot)?;
         let (range, mut text) = edit(cursor)?;
         if draft.sources[source].text.contains("\r\n") {

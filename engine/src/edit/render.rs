@@ -36,7 +36,9 @@ fn is_plain(text: &str) -> bool {
 fn double_quoted(text: &str) -> String {
     let escaped = text.chars().map(|it| match it {
         '"' | '\\' => format!("\\{it}"),
-        _ if it.is_control() || ['\u{2028}', '\u{2029}', '\u{feff}'].contains(&it) => format!("\\u{:04x}", it as u32),
+        _ if it.is_control() || ['\u{2028}', '\u{2029}', '\u{feff}'].contains(&it) => {
+            format!("\\u{:04x}", it as u32)
+        }
         _ => it.into(),
     });
     format!("\"{}\"", escaped.collect::<String>())
@@ -59,7 +61,9 @@ impl Style {
         match value {
             Literal::Text(text) => self.string(text),
             Literal::Bare(text) => text.clone(),
-            Literal::List(items) => format!("[{}]", items.iter().map(|it| self.flow(it)).collect::<Vec<_>>().join(", ")),
+            Literal::List(items) => {
+                format!("[{}]", items.iter().map(|it| self.flow(it)).collect::<Vec<_>>().join(", "))
+            }
             Literal::Map(entries) => {
                 let entries = entries.iter().map(|(key, it)| format!("{}: {}", self.key(key), self.flow(it)));
                 format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
@@ -77,7 +81,9 @@ impl Style {
             Literal::List(items) if items.iter().any(|it| matches!(it, Literal::Map(_))) => {
                 items.iter().map(|it| self.item(it, column + self.dash_indent)).collect()
             }
-            Literal::Map(entries) if !entries.is_empty() => entries.iter().map(|(key, it)| self.entry(key, it, column + 2)).collect(),
+            Literal::Map(entries) if !entries.is_empty() => {
+                entries.iter().map(|(key, it)| self.entry(key, it, column + 2)).collect()
+            }
             _ => format!(" {}", self.flow(value)),
         }
     }

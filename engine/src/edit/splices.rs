@@ -15,7 +15,9 @@ const KEPT_EMPTY: [&str; 3] = ["requirements", "spec", "metadata"];
 impl<'t> Cursor<'t> {
     /// Strings are quoted as `like` is.
     fn style(&self, like: Option<&Level>) -> Style {
-        let quote = like.and_then(|it| it.node.extent.of(self.text).chars().next()).filter(|it| ['"', '\''].contains(it));
+        let quote = like
+            .and_then(|it| it.node.extent.of(self.text).chars().next())
+            .filter(|it| ['"', '\''].contains(it));
         let lists = self.levels.iter().flat_map(Level::own_children);
         let mut indents = lists.filter(|it| !self.is_flow(it)).filter_map(|list| {
             let first = list.own_children().into_iter().next().filter(|it| it.key_start.is_none())?;
@@ -28,7 +30,10 @@ impl<'t> Cursor<'t> {
     fn dash(&self, item: &Level) -> Option<usize> {
         let before = self.text[..item.start()].trim_end();
         // An anchor may stand between the two.
-        let before = before.rsplit_once(' ').filter(|(_, last)| last.starts_with('&')).map_or(before, |(it, _)| it.trim_end());
+        let before = before
+            .rsplit_once(' ')
+            .filter(|(_, last)| last.starts_with('&'))
+            .map_or(before, |(it, _)| it.trim_end());
         before.ends_with('-').then(|| before.len() - 1)
     }
 
@@ -45,12 +50,18 @@ impl<'t> Cursor<'t> {
         }
         let level = self.level();
         let (style, end) = (self.style(level.own_children().first().or(Some(level))), self.end(level)?);
-        let is_scalar = |it: &Literal| matches!(it, Literal::Text(_)) || matches!(it, Literal::Bare(it) if !it.contains('\n'));
+        let is_scalar = |it: &Literal| {
+            matches!(it, Literal::Text(_)) || matches!(it, Literal::Bare(it) if !it.contains('\n'))
+        };
         let on_its_line = matches!(level.node.value, Value::Scalar(..)) || self.is_flow(level);
         let stays_inline = is_scalar(&value) || (!self.is_vacant() && !matches!(value, Literal::Bare(_)));
         match level.key_start {
             Some(key) if !(on_its_line && stays_inline) || is_blank(self.text, &level.node) => {
-                let text = if self.in_flow() { format!(" {}", style.flow(&value)) } else { style.block(&value, self.column(key)) };
+                let text = if self.in_flow() {
+                    format!(" {}", style.flow(&value))
+                } else {
+                    style.block(&value, self.column(key))
+                };
                 Some((self.colon(key)? + 1..end, text))
             }
             _ => Some((level.node.extent.start as usize..end, style.flow(&value))),
@@ -70,13 +81,19 @@ impl<'t> Cursor<'t> {
         let (style, end) = (self.style(Some(&last).filter(|_| key.is_none())), self.end(&last)?);
         let (at, text) = if self.is_flow(self.level()) {
             let starts_line = self.text[self.line_start(last.start())..last.start()].trim().is_empty();
-            let gap = if starts_line { format!("\n{}", &self.text[self.line_start(last.start())..last.start()]) } else { " ".into() };
+            let gap = if starts_line {
+                format!("\n{}", &self.text[self.line_start(last.start())..last.start()])
+            } else {
+                " ".into()
+            };
             let key = key.map(|key| format!("{}: ", style.key(key))).unwrap_or_default();
             (end, format!(",{gap}{key}{}", style.flow(value)))
         } else {
             let text = match key {
                 Some(key) => style.entry(key, value, self.column(last.start())),
-                None if self.is_flow(&last) => format!("{}- {}", new_line(self.column(self.dash(&last)?)), style.flow(value)),
+                None if self.is_flow(&last) => {
+                    format!("{}- {}", new_line(self.column(self.dash(&last)?)), style.flow(value))
+                }
                 None => style.item(value, self.column(self.dash(&last)?)),
             };
             (self.line_end(end), text)
@@ -106,7 +123,8 @@ impl<'t> Cursor<'t> {
             }
             return self.remove();
         }
-        let start = if gone.key_start.is_some() || self.is_flow(&parent) { gone.start() } else { self.dash(&gone)? };
+        let start =
+            if gone.key_start.is_some() || self.is_flow(&parent) { gone.start() } else { self.dash(&gone)? };
         let line = self.line_start(start);
         let range = match siblings.get(position + 1) {
             _ if !self.is_flow(&parent) && self.text[line..start].trim().is_empty() => {

@@ -17,7 +17,8 @@ fn edited(text: &str, changes: impl FnOnce(&dyn Fn(&str) -> Spot) -> Vec<Change>
             Err(_) => spot.key(step),
         })
     };
-    let draft = Editor { origins: &origins, symbols: &symbols }.apply(&Draft::new(&[Source::new("input", text)]), &changes(&spot))?;
+    let draft = Editor { origins: &origins, symbols: &symbols }
+        .apply(&Draft::new(&[Source::new("input", text)]), &changes(&spot))?;
     let mut by_edits = String::from(text);
     draft.splices.iter().rev().for_each(|it| by_edits.replace_range(it.start..it.end, &it.text));
     assert_eq!(by_edits, *draft.sources[0].text);
@@ -27,7 +28,8 @@ fn edited(text: &str, changes: impl FnOnce(&dyn Fn(&str) -> Spot) -> Vec<Change>
 #[track_caller]
 fn check(body: &str, change: impl Fn(&dyn Fn(&str) -> Spot) -> Change, expected: &str) {
     for newline in ["\n", "\r\n"] {
-        let [text, expected] = [body, expected].map(|it| format!("# top\nkind: A\n{it}\n---\nnext: 1\n").replace('\n', newline));
+        let [text, expected] =
+            [body, expected].map(|it| format!("# top\nkind: A\n{it}\n---\nnext: 1\n").replace('\n', newline));
         assert_eq!(edited(&text, |at| vec![change(at)]), Some(expected));
     }
 }
@@ -48,19 +50,35 @@ fn a_new_value_keeps_the_quotes_and_the_comment() {
 
 #[test]
 fn missing_keys_are_written_on_the_way() {
-    check("a:\n    b: 1 # one\n# last", |at| Change::Set(at("a.c.d"), Literal::bare(2)), "a:\n    b: 1 # one\n    c:\n      d: 2\n# last");
+    check(
+        "a:\n    b: 1 # one\n# last",
+        |at| Change::Set(at("a.c.d"), Literal::bare(2)),
+        "a:\n    b: 1 # one\n    c:\n      d: 2\n# last",
+    );
     check("a: {b: 1}", |at| Change::Set(at("a.c.d"), "x".into()), "a: {b: 1, c: {d: x}}");
     check("a: {}", |at| Change::Set(at("a.c"), "x".into()), "a:\n  c: x");
     check("a:\n  b:\nz: 1", |at| Change::Set(at("a.c"), "x".into()), "a:\n  b:\n  c: x\nz: 1");
-    check("a:\n  b: |\n    text\nz: 1", |at| Change::Set(at("a.c"), "x".into()), "a:\n  b: |\n    text\n  c: x\nz: 1");
+    check(
+        "a:\n  b: |\n    text\nz: 1",
+        |at| Change::Set(at("a.c"), "x".into()),
+        "a:\n  b: |\n    text\n  c: x\nz: 1",
+    );
 }
 
 #[test]
 fn a_new_item_is_written_like_the_one_before() {
     check("a: [\"x\"]", |at| Change::Append(at("a"), "y".into()), "a: [\"x\", \"y\"]");
     check("a:\n- x # one", |at| Change::Append(at("a"), "z".into()), "a:\n- x # one\n- z");
-    check("a:\n  - {key: j}", |at| Change::Append(at("a"), pair()), "a:\n  - {key: j}\n  - {key: k, values: [\"1\", \"on\"]}");
-    check("a:\n- key: j", |at| Change::Append(at("b"), pair()), "a:\n- key: j\nb:\n- key: k\n  values: [\"1\", \"on\"]");
+    check(
+        "a:\n  - {key: j}",
+        |at| Change::Append(at("a"), pair()),
+        "a:\n  - {key: j}\n  - {key: k, values: [\"1\", \"on\"]}",
+    );
+    check(
+        "a:\n- key: j",
+        |at| Change::Append(at("b"), pair()),
+        "a:\n- key: j\nb:\n- key: k\n  values: [\"1\", \"on\"]",
+    );
     check("a: []", |at| Change::Append(at("a"), pair()), "a:\n  - key: k\n    values: [\"1\", \"on\"]");
 }
 
@@ -77,16 +95,28 @@ fn a_removal_takes_its_lines_and_what_it_leaves_empty() {
 #[test]
 fn a_moved_field_keeps_its_comments() {
     let moved = |at: &dyn Fn(&str) -> Spot| Change::Move(at("b"), at("a.s.b"));
-    check("a:\n  z: 1\nb: # why\n  # how\n  - x", moved, "a:\n  z: 1\n  s:\n    b: # why\n      # how\n      - x");
+    check(
+        "a:\n  z: 1\nb: # why\n  # how\n  - x",
+        moved,
+        "a:\n  z: 1\n  s:\n    b: # why\n      # how\n      - x",
+    );
     check("a: {z: 1}\nb:\n  - x", moved, "a: {z: 1, s: {b: [x]}}");
-    check("r:\n  cpu: 1", |at| Change::Move(at("r.cpu"), at("r.requests.cpu")), "r:\n  requests:\n    cpu: 1");
+    check(
+        "r:\n  cpu: 1",
+        |at| Change::Move(at("r.cpu"), at("r.requests.cpu")),
+        "r:\n  requests:\n    cpu: 1",
+    );
 }
 
 #[test]
 fn json_stays_json() {
     let text = "{\n\t\"kind\": \"A\",\n\t\"a\": [\n\t\t\"x\"\n\t],\n\t\"b\": 1\n}";
     let changes = |at: &dyn Fn(&str) -> Spot| {
-        vec![Change::Append(at("a"), "y".into()), Change::Rename(at("b"), "c".into()), Change::Set(at("d.e"), "f".into())]
+        vec![
+            Change::Append(at("a"), "y".into()),
+            Change::Rename(at("b"), "c".into()),
+            Change::Set(at("d.e"), "f".into()),
+        ]
     };
     let expected = "{\n\t\"kind\": \"A\",\n\t\"a\": [\n\t\t\"x\",\n\t\t\"y\"\n\t],\n\t\"c\": 1,\n\t\"d\": {\"e\": \"f\"}\n}";
     assert_eq!(edited(text, changes).unwrap(), expected);
@@ -114,7 +144,12 @@ fn splices_in_turn_come_to_the_same_as_their_sum() {
         for _ in 0..5 {
             let length = draft.sources[0].text.len();
             let start = below(length + 1);
-            draft.splice(Splice { source: 0, start, end: length.min(start + below(4)), text: "XYZ"[below(4)..].into() });
+            draft.splice(Splice {
+                source: 0,
+                start,
+                end: length.min(start + below(4)),
+                text: "XYZ"[below(4)..].into(),
+            });
         }
         assert!(draft.splices.windows(2).all(|pair| pair[0].end <= pair[1].start));
         draft.splices.iter().rev().for_each(|it| text.replace_range(it.start..it.end, &it.text));

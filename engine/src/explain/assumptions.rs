@@ -15,9 +15,6 @@ use crate::cluster::class::{PodClass, Role};
 use crate::cluster::node::Node;
 use crate::manifest::model::{AmiFamily, ApiVersion, Manifests, NodeClass};
 
-/// More passes than this are slow enough to be noticed.
-const MANY_PASSES: u32 = 3;
-
 pub fn findings(explainer: &Explainer, manifests: &Manifests, region_assumed: bool) -> Vec<Finding> {
     let mut findings: Vec<Finding> = missing_input(explainer, region_assumed).into_iter().collect();
     findings.extend(prices(explainer));
@@ -25,13 +22,6 @@ pub fn findings(explainer: &Explainer, manifests: &Manifests, region_assumed: bo
     findings.extend(kubernetes_versions(explainer, manifests));
     unmodelled(explainer, manifests, &mut findings);
 
-    let passes = explainer.outcome.launching_passes;
-    if passes > MANY_PASSES {
-        let message = format!(
-            "Karpenter needs {passes} passes to launch these nodes, and each waits for the one before, so the last pods start late."
-        );
-        findings.push(Finding::note("many-passes", message));
-    }
     let elsewhere: u32 = explainer.workloads.iter().map(|workload| workload.elsewhere).sum();
     if let Some(first) = explainer.workloads.iter().find(|workload| workload.elsewhere > 0) {
         let message = format!(

@@ -4,11 +4,14 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::funnel::{Demand, Party, Test};
+use super::conflict_set::{ConflictSet, Part};
+use super::funnel::{Demand, Funnel, Party, Test};
 use super::reasons::{Reasons, code};
-use super::wording;
+use super::{Explainer, remedies, wording};
+use crate::base::finding::Finding;
 use crate::base::origin::Origin;
 use crate::base::quantity::Quantity;
+use crate::base::remedy::Remedy;
 use crate::base::symbol::Sym;
 use crate::base::{names, spelling, text};
 use crate::cluster::class::{Ignored, VolumeFaultKind};
@@ -16,34 +19,84 @@ use crate::manifest::model::Operator;
 use crate::scheduling::resources::CORE;
 use crate::supply::TypeSet;
 
+/// A conflict set takes about a millisecond. Past this many, a cause cites only its last line.
+const MOST_SETS: usize = 200;
+
+#[derive(Default)]
 pub struct Cause {
     pub code: &'static str,
     /// Starts in lower case, and has no full stop at its end.
     pub text: String,
     pub origins: Vec<Origin>,
+    pub related: Vec<Origin>,
+    pub remedies: Vec<Remedy>,
+}
+
+impl Cause {
+    pub fn new(code: &'static str, text: String, origins: impl IntoIterator<Item = Origin>) -> Self {
+        Self { code, text, origins: origins.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn attach(self, finding: Finding) -> Finding {
+        finding.at_all(self.origins).near(self.related).mended_by(self.remedies)
+    }
+}
+
+impl Explainer<'_> {
+    /// `None` if some type survives. `pending` is how many pods a remedy has to make room for.
+    pub(super) fn cause(&self, funnel: &Funnel, pending: usize) -> Option<Cause> {
+        let reasons = Reasons::new(self.cluster, funnel);
+        let (mut cause, (fatal, _)) = (reasons.cause()?, funnel.fatal()?);
+        if self.sets.replace(self.sets.get() + 1) >= MOST_SETS {
+            return Some(cause);
+        }
+        let set = ConflictSet::new(reasons, fatal);
+        let members = set.members();
+        cause.origins = members.iter().map(|(_, it)| it.origin).collect();
+        let accomplices = set.accomplices();
+        if !accomplices.is_empty()
+            && !matches!(funnel.steps[fatal].test, Test::Topology(_) | Test::Conflict(_))
+        {
+            let said = accomplices.chunk_by(|a, b| a.by == b.by).map(|own| {
+                let all = own.iter().map(|it| wording::expression(&it.expression, reasons.symbols));
+                format!("{} {}", wording::party(own[0], reasons.symbols), text::and(all))
+            });
+            cause.text +=
+                &format!(". Nothing else is open to it, since {}", said.collect::<Vec<_>>().join(", and "));
+        }
+        let advice = remedies::advise(reasons, self.written, &set, pending);
+        cause.related.extend(advice.related);
+        // The line that people change is that of the values.
+        cause.related.extend(members.iter().filter_map(|(_, it)| match it.part {
+            Part::Demand(demand) => Some(demand.expression.values.first()?.origin),
+            _ => None,
+        }));
+        cause.remedies = advice.remedies;
+        Some(cause)
+    }
 }
 
 impl Reasons<'_> {
-    /// `None` if some type survives.
+    /// The words for the step that leaves no type, with its own line.
     pub(super) fn cause(&self) -> Option<Cause> {
         let (position, reached) = self.funnel.fatal()?;
         let (step, symbols) = (&self.funnel.steps[position], self.symbols);
-        let mut origins = alloc::vec![step.origin];
+        let (mut origin, mut related) = (step.origin, Vec::new());
         let (those, each): (String, Vec<usize>) = (self.those(&reached), reached.ones().collect());
         let text = match &step.test {
-            Test::Label(demand) => self.no_label(demand, &reached, &mut origins),
+            Test::Label(demand) => self.no_label(demand, &reached, &mut related),
             Test::Unsuited(unsuited) => {
                 format!("node class {} needs {}, which {those} lacks", self.class_name(), unsuited.needs)
             }
             Test::Sold => format!("{those} is not sold in {}", self.cluster.supply.catalog.region),
-            Test::Offering(demand) => self.not_offered(position, demand, &reached, &mut origins),
+            Test::Offering(demand) => self.not_offered(position, demand, &reached),
             Test::Subnet => self.no_subnet(position, &reached),
             Test::Available => {
-                origins[0] = self.reason(position, *each.first()?).1;
+                origin = self.reason(position, *each.first()?).1;
                 format!("{those} is unavailable {}", self.places(position, &each))
             }
             Test::Priced => {
-                origins[0] = self.reason(position, *each.first()?).1;
+                origin = self.reason(position, *each.first()?).1;
                 let overlay = if self.cluster.settings.since(1, 14) {
                     ", or set a price with a NodeOverlay"
                 } else {
@@ -56,17 +109,14 @@ impl Reasons<'_> {
                 )
             }
             Test::Overdrawn => {
-                let index = reached
-                    .ones()
-                    .max_by_key(|&index| self.pool.room.left(index).get(self.overdrawn(index)))?;
-                origins = self.sum_origins(index, self.overdrawn(index));
+                let index = self.overdrawn_type()?;
                 format!(
                     "no pod fits any type, since even {} {}",
                     self.cluster.supply.name(index),
                     self.reason(position, index).0
                 )
             }
-            Test::Resource(resource, wanted) => self.too_large(*resource, *wanted, &reached, &mut origins)?,
+            Test::Resource(resource, wanted) => self.too_large(*resource, *wanted, &reached)?,
             Test::HostPort => self.port(*each.first()?),
             Test::Limit(remaining, _)
                 if remaining.resource != names::NODES && remaining.quantity > Quantity::ZERO =>
@@ -82,35 +132,11 @@ impl Reasons<'_> {
             }
             Test::Image => format!("no AMI of node class {} suits {those}", self.class_name()),
             test => {
-                origins.extend(other_lines(test));
+                related.extend(other_lines(test));
                 self.whole(position)? + &self.hint(test)
             }
         };
-        origins.extend(self.accomplices(position).into_iter().map(|at| self.funnel.steps[at].origin));
-        Some(Cause { code: code(&step.test), text, origins })
-    }
-
-    /// The earlier steps without which some type would pass this one: a set from which none can go.
-    fn accomplices(&self, fatal: usize) -> Vec<usize> {
-        let steps = &self.funnel.steps;
-        let mut needed: Vec<usize> = (0..fatal).collect();
-        for candidate in (0..fatal).rev() {
-            let mut rejected = steps[fatal].rejected.clone();
-            needed
-                .iter()
-                .filter(|&&at| at != candidate)
-                .for_each(|&at| rejected.union_with(&steps[at].rejected));
-            if rejected.is_full() {
-                needed.retain(|&at| at != candidate);
-            }
-        }
-        // An offering step judges only the offers that earlier ones left.
-        if matches!(steps[fatal].test, Test::Offering(_) | Test::Subnet | Test::Available | Test::Priced) {
-            let offering =
-                (0..fatal).filter(|&at| matches!(steps[at].test, Test::Offering(_)) && !needed.contains(&at));
-            needed.extend(offering.collect::<Vec<_>>());
-        }
-        needed
+        Some(Cause { related, ..Cause::new(code(&step.test), text, [origin]) })
     }
 
     /// A singular subject for a set of types: `m5.large`, `every suitable g5 type`.
@@ -123,13 +149,13 @@ impl Reasons<'_> {
         }
     }
 
-    fn no_label(&self, demand: &Demand, reached: &TypeSet, origins: &mut Vec<Origin>) -> String {
+    fn no_label(&self, demand: &Demand, reached: &TypeSet, related: &mut Vec<Origin>) -> String {
         let (symbols, key, class) = (self.symbols, demand.key(), &self.all.resolved.class);
         let wanted = wording::demand(demand, symbols);
         let values = |key, types: &TypeSet| symbols.sorted(self.all.values_among(key, types));
         let everywhere = values(key, &self.cluster.supply.all());
         if key == names::OS || key == names::WINDOWS_BUILD {
-            origins.insert(0, class.ami_family.origin);
+            related.push(class.ami_family.origin);
             let has =
                 if self.all.resolved.assumed { "is not in the input and is assumed to have" } else { "has" };
             let (family, os) =
@@ -143,7 +169,6 @@ impl Reasons<'_> {
         let unheard_of = demand.expression.operator == Operator::In
             && listed.iter().all(|it| !everywhere.contains(&&symbols[it.value]));
         if let Some(first) = listed.first().filter(|_| unheard_of) {
-            origins.insert(0, first.origin);
             let hint = match spelling::nearest(&symbols[first.value], everywhere.iter().copied()) {
                 _ if everywhere.len() <= 6 => format!(" (there are {})", text::and(&everywhere)),
                 Some(nearest) => format!(" (the nearest is {nearest})"),
@@ -164,13 +189,7 @@ impl Reasons<'_> {
         }
     }
 
-    fn not_offered(
-        &self,
-        position: usize,
-        demand: &Demand,
-        reached: &TypeSet,
-        origins: &mut Vec<Origin>,
-    ) -> String {
+    fn not_offered(&self, position: usize, demand: &Demand, reached: &TypeSet) -> String {
         let said = |it: &Demand| wording::demand(it, self.symbols);
         let earlier = self.funnel.steps[..position].iter().filter_map(|step| match &step.test {
             Test::Offering(other) if other.key() == demand.key() => Some(other),
@@ -179,7 +198,6 @@ impl Reasons<'_> {
         let earlier: Vec<&Demand> = earlier.collect();
         if !earlier.is_empty() && self.funnel.requirements.get(demand.key()).is_some_and(|it| it.is_absent())
         {
-            origins.extend(earlier.iter().map(|it| it.expression.origin));
             return format!("{}, but {}", said(demand), text::and(earlier.into_iter().map(said)));
         }
         let letters = if demand.key() == names::ZONE { self.letters() } else { String::new() };
@@ -220,13 +238,7 @@ impl Reasons<'_> {
         })
     }
 
-    fn too_large(
-        &self,
-        resource: Sym,
-        wanted: Quantity,
-        reached: &TypeSet,
-        origins: &mut Vec<Origin>,
-    ) -> Option<String> {
+    fn too_large(&self, resource: Sym, wanted: Quantity, reached: &TypeSet) -> Option<String> {
         let left = |index: usize| self.pool.room.left(index).get(resource);
         let largest = reached.ones().rev().max_by_key(|&index| left(index))?;
         let [needs, has] = wording::amounts(resource, [wanted, left(largest)], self.symbols);
@@ -241,7 +253,6 @@ impl Reasons<'_> {
                 ),
             });
         }
-        origins.extend(self.sum_origins(largest, resource));
         let subject = if reached.count_ones(..) == 1 {
             format!("{name}, the only suitable type,")
         } else {
@@ -272,7 +283,6 @@ impl Reasons<'_> {
 
 fn other_lines(test: &Test) -> Vec<Origin> {
     match test {
-        Test::Conflict(demands) => demands.iter().map(|demand| demand.expression.origin).collect(),
         Test::Ignored(Ignored::Volume(fault)) => match fault.kind {
             VolumeFaultKind::MissingVolume(at)
             | VolumeFaultKind::DeletingVolume(at)

@@ -14,7 +14,7 @@ use crate::base::{Map, names};
 use crate::bind::spread_counts;
 use crate::cluster::pool::Pool;
 use crate::cluster::{ClassId, NodeId};
-use crate::manifest::model::{Expression, Label};
+use crate::manifest::model::{Expression, Label, PodSpec};
 use crate::scheduling::constraint::Constraint;
 use crate::scheduling::matching::Tolerance;
 use crate::scheduling::requirements::Undefined;
@@ -100,6 +100,24 @@ impl Explainer<'_> {
         !types.is_subset(&all.imageless)
     }
 
+    /// Whether what makes the domain count has a taint that the pod does not tolerate.
+    pub(super) fn is_behind_taint(&self, spec: &PodSpec, domain: &Domain) -> bool {
+        let taints = match domain.source {
+            Source::Node(id) => &self.cluster.node(id).taints,
+            Source::Pool(position) => &self.cluster.pools[position].spec.taints,
+        };
+        !Tolerance::lenient(spec).bears_all(taints, &self.cluster.symbols)
+    }
+
+    /// The value in a pool's requirements that makes the domain count, if the pool has no subnet there.
+    pub(super) fn listed_in_vain(&self, key: Sym, domain: &Domain) -> Option<Origin> {
+        let Source::Pool(position) = domain.source else { return None };
+        let types = self.cluster.types_of(&self.cluster.pools[position]);
+        let origin = self.why_it_counts(key, domain).1;
+        let offered = types.values_among(key, &self.cluster.supply.all()).any(|it| it == domain.name);
+        (!offered && self.written.path(origin).ends_with(']')).then_some(origin)
+    }
+
     /// To follow `it counts because`, with its line.
     pub fn why_it_counts(&self, key: Sym, domain: &Domain) -> (String, Origin) {
         let (cluster, symbols) = (self.cluster, &self.cluster.symbols);
@@ -135,7 +153,7 @@ impl Explainer<'_> {
     }
 
     /// A sentence on why the pool that comes closest cannot launch a node for the class in the domain.
-    pub fn why_not_launchable(&self, id: ClassId, key: Sym, domain: Sym) -> Option<(String, Vec<Origin>)> {
+    pub fn why_not_launchable(&self, id: ClassId, key: Sym, domain: Sym) -> Option<String> {
         let cluster = self.cluster;
         let forms = Form::last_resorts(&Form::all(cluster, id), &cluster.symbols);
         let asked = Expression::from_label(&Label { key, value: domain, origin: Origin::NONE });
@@ -157,6 +175,6 @@ impl Explainer<'_> {
             1 => format!("Nothing can be launched in {domain} from {pool}"),
             _ => format!("No pool has a node for the pod in {domain}, and {pool} comes closest"),
         };
-        Some((format!("{lead}: {}", cause.text), cause.origins))
+        Some(format!("{lead}: {}", cause.text))
     }
 }

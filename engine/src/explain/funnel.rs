@@ -126,6 +126,8 @@ pub struct Funnel {
     pub pool: usize,
     pub class: Option<ClassId>,
     pub steps: Vec<Step>,
+    /// All that the pool, the pod and its volumes require, on any key.
+    pub demands: Vec<Demand>,
     pub survivors: TypeSet,
     /// For each of the pool's offers, the step that took it.
     pub taken_by: Vec<Option<u16>>,
@@ -198,7 +200,15 @@ impl Funnel {
         sieve.by_image();
         let (steps, survivors, taken_by) = sieve.finish();
         let class = question.form.map(|form| form.id);
-        Self { pool: question.pool, class, steps, survivors, taken_by, requirements: labels.into_owned() }
+        Self {
+            pool: question.pool,
+            class,
+            steps,
+            demands,
+            survivors,
+            taken_by,
+            requirements: labels.into_owned(),
+        }
     }
 
     /// The step that leaves no type, with the types that reached it.

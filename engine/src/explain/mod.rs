@@ -1,22 +1,34 @@
 //! Why: each type's rejections, each Pending workload's cause, and what the plan assumes.
 //! The solver builds no text, so all wording of its verdicts is here.
 
+mod affinity;
 mod assumptions;
 mod causes;
+mod conflict_set;
 mod domains;
+mod doubts;
 mod funnel;
 mod hazards;
 mod known_faults;
+mod launches;
+mod lints;
 mod pending;
 pub mod reasons;
+mod remedies;
 mod sieve;
 mod sums;
+mod surprises;
 mod versions;
 pub mod wording;
+pub mod written;
 
+use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
+use core::cell::Cell;
 
 use self::funnel::{Funnel, Question};
+use self::written::{Given, Written};
 use crate::base::finding::Finding;
 use crate::base::{Map, Set};
 use crate::cluster::class::Role;
@@ -32,6 +44,10 @@ pub struct Explainer<'a> {
     pub cluster: &'a Cluster,
     pub workloads: &'a [Workload],
     pub outcome: &'a Outcome,
+    releases: &'a [Release],
+    written: Written<'a>,
+    /// How many causes have had their conflict set worked out.
+    sets: Cell<usize>,
     /// By workload: real pods that stay Pending.
     pending: Map<WorkloadId, Vec<PodId>>,
     /// By workload: how many pods its controller never creates.
@@ -43,8 +59,9 @@ pub struct Explainer<'a> {
 impl<'a> Explainer<'a> {
     pub fn new(
         cluster: &'a Cluster,
+        given: &'a Given,
         workloads: &'a [Workload],
-        releases: &[Release],
+        releases: &'a [Release],
         outcome: &'a Outcome,
     ) -> Self {
         let mut pending: Map<WorkloadId, Vec<PodId>> = Map::default();
@@ -55,7 +72,19 @@ impl<'a> Explainer<'a> {
         releases.iter().for_each(|release| *held.entry(release.workload).or_default() += release.held.len());
         let (limits_at_start, limits_at_end) =
             (cluster.remaining_limits(false), cluster.remaining_limits(true));
-        Self { cluster, workloads, outcome, pending, held, limits_at_start, limits_at_end }
+        let (written, sets) = (Written { given, symbols: &cluster.symbols }, Cell::new(0));
+        Self {
+            cluster,
+            workloads,
+            outcome,
+            releases,
+            written,
+            sets,
+            pending,
+            held,
+            limits_at_start,
+            limits_at_end,
+        }
     }
 
     pub fn pending(&self, workload: WorkloadId) -> &[PodId] {
@@ -64,6 +93,12 @@ impl<'a> Explainer<'a> {
 
     pub fn held(&self, workload: WorkloadId) -> usize {
         self.held.get(&workload).copied().unwrap_or(0)
+    }
+
+    /// As in `Deployment shop/web`.
+    fn subject(&self, workload: WorkloadId) -> String {
+        let Workload { kind, id, .. } = &self.workloads[workload.index()];
+        format!("{kind} {id}")
     }
 
     /// The class that speaks for a workload: that of a Pending pod, if it has one.
@@ -105,6 +140,10 @@ impl<'a> Explainer<'a> {
         let mut findings = self.pending_findings(&mut covered);
         findings.extend(self.pool_findings(&covered));
         findings
+    }
+
+    pub fn lints(&self) -> Vec<Finding> {
+        lints::findings(self)
     }
 
     /// About what the plan assumes, estimates or leaves out.

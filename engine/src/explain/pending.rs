@@ -13,12 +13,10 @@ use super::wording;
 use crate::base::finding::Finding;
 use crate::base::origin::Origin;
 use crate::base::{Set, names, text};
-use crate::bind::{Binder, Filter};
-use crate::cluster::{ClassId, NodeId, PodId, WorkloadId};
+use crate::cluster::{ClassId, PodId, WorkloadId};
 use crate::simulate::{Ending, Fate};
 use crate::solve::claim::Refusal;
 use crate::solve::group::Kind;
-use crate::solve::written::{Fault, Shape};
 
 /// A cause takes a funnel for each pool. Past this many funnels, findings only give counts.
 const MOST_FUNNELS: usize = 4000;
@@ -36,7 +34,7 @@ impl Explainer<'_> {
             for alike in pending.chunk_by(|&a, &b| self.cluster.pod(a).class == self.cluster.pod(b).class) {
                 funnels += self.cluster.pools.len();
                 let cause = match groups.len() < MOST_CAUSES_PER_WORKLOAD && funnels <= MOST_FUNNELS {
-                    true => self.why_pending(alike[0], covered),
+                    true => self.why_pending(alike[0], pending.len() + held, covered),
                     false => plain(
                         "unexplained",
                         "there are too many causes to work out each; ask to explain this workload".into(),
@@ -70,10 +68,9 @@ impl Explainer<'_> {
                 let behind =
                     if turn == 0 && held > 0 { format!(", holding back {held} more") } else { String::new() };
                 let message = format!("{who} {stay} Pending{behind}: {}.", cause.text);
-                let origin = cause.origins.iter().copied().fold(Origin::NONE, Origin::or).or(workload.origin);
-                findings.push(
-                    Finding::error(cause.code, message).about(&workload.id).at(origin).at_all(cause.origins),
-                );
+                let uncited = cause.origins.iter().all(|it| it.same(Origin::NONE));
+                let finding = Finding::error(cause.code, message).about(&workload.id);
+                findings.push(cause.attach(finding).near(uncited.then_some(workload.origin)));
             }
         }
         findings
@@ -95,12 +92,9 @@ impl Explainer<'_> {
                 Finding::note("zero-replicas", format!("{subject}. Its first pod would run on {place}."))
             }
             None => {
-                let cause = self.why_pending(pod, &mut Set::default());
-                Finding::warning(
-                    "zero-replicas",
-                    format!("{subject}. Its first pod would stay Pending: {}.", cause.text),
-                )
-                .at_all(cause.origins)
+                let cause = self.why_pending(pod, 1, &mut Set::default());
+                let message = format!("{subject}. Its first pod would stay Pending: {}.", cause.text);
+                cause.attach(Finding::warning("zero-replicas", message))
             }
         };
         finding.about(&workload.id).at(workload.origin)
@@ -119,11 +113,11 @@ impl Explainer<'_> {
         }
     }
 
-    fn why_pending(&self, id: PodId, covered: &mut Set<usize>) -> Cause {
+    fn why_pending(&self, id: PodId, count: usize, covered: &mut Set<usize>) -> Cause {
         let (cluster, pod) = (self.cluster, self.cluster.pod(id));
         if let Some(origin) = pod.preempting {
             let text = "it has a nominatedNodeName, so Karpenter leaves it to preemption, which dryfit does not model".into();
-            return Cause { code: "preemption", text, origins: alloc::vec![origin] };
+            return Cause::new("preemption", text, [origin]);
         }
         let found = match self.outcome.fates.get(&id) {
             Some(Fate::Stillborn(pool, shape)) => Some(self.stillborn(*pool, shape)),
@@ -135,7 +129,7 @@ impl Explainer<'_> {
                     "other claims hold every capacity reservation that it could use".into(),
                 ))
             }),
-            Some(Fate::Refused(Refusal::Unfit)) | None => self.no_pool(pod.class, covered),
+            Some(Fate::Refused(Refusal::Unfit)) | None => self.no_pool(pod.class, count, covered),
         };
         found.or_else(|| self.cut_short()).unwrap_or_else(|| match cluster.pools.is_empty() {
             true => plain("no-pool", "no NodePool could be read, and no existing node takes it".into()),
@@ -144,7 +138,7 @@ impl Explainer<'_> {
     }
 
     /// The cause in the pool that came closest, then a line for each other pool.
-    fn no_pool(&self, class: ClassId, covered: &mut Set<usize>) -> Option<Cause> {
+    fn no_pool(&self, class: ClassId, count: usize, covered: &mut Set<usize>) -> Option<Cause> {
         let (cluster, symbols) = (self.cluster, &self.cluster.symbols);
         let mut funnels: Vec<Funnel> =
             (0..cluster.pools.len()).map(|pool| self.stuck_funnel(class, pool)).collect();
@@ -153,18 +147,23 @@ impl Explainer<'_> {
             return None;
         }
         let (closest, others) = funnels.split_first()?;
-        let mut cause = Reasons::new(cluster, closest).cause()?;
+        let mut cause = self.cause(closest, count)?;
         covered.insert(closest.pool);
-        match &closest.steps[closest.fatal()?.0].test {
+        let fatal = &closest.steps[closest.fatal()?.0];
+        match &fatal.test {
             Test::Ignored(_) => return Some(cause),
             Test::Topology(standing) if !standing.undefined => {
-                self.add_blocked_domain(class, standing, &mut cause)
+                self.add_blocked_domain(class, standing, closest.pool, &mut cause);
+                self.add_affinity_advice(class, standing, fatal.origin, &mut cause);
             }
             _ => {
                 cause.text =
                     format!("in {}, {}", wording::pool(&cluster.pools[closest.pool], symbols), cause.text)
             }
         }
+        // The pool that came closest may not be the one that was meant.
+        let runners_up = others.iter().take(2).filter(|it| it.progress().0 == closest.progress().0);
+        cause.remedies.extend(runners_up.filter_map(|it| self.cause(it, count)).flat_map(|it| it.remedies));
         for funnel in others.iter().take(MOST_OTHER_POOLS) {
             let Some(other) =
                 Reasons::new(cluster, funnel).cause().filter(|it| !cause.text.starts_with(&it.text))
@@ -184,12 +183,13 @@ impl Explainer<'_> {
     }
 
     /// Names the domain that the rule leaves open but that nothing can be launched into.
-    fn add_blocked_domain(&self, class: ClassId, standing: &Standing, cause: &mut Cause) {
+    fn add_blocked_domain(&self, class: ClassId, standing: &Standing, pool: usize, cause: &mut Cause) {
         let symbols = &self.cluster.symbols;
         let spreads = &self.cluster.class(class).spec.spreads;
         let position = spreads.iter().position(|it| it.hard && it.topology_key.value == standing.key);
         let blocked = match position.filter(|_| standing.kind == Kind::Spread) {
             Some(position) => {
+                cause.remedies.splice(0..0, self.spread_remedies(class, position));
                 let domains = self.domains(class, position);
                 let stuck = domains
                     .iter()
@@ -199,7 +199,9 @@ impl Explainer<'_> {
                 let least = standing.domains.iter().filter(|&&(_, count)| count <= domain.count).count();
                 let subject = if least == 1 { "That domain" } else { &symbols[domain.name] };
                 cause.text += &format!(". {subject} counts because {why}");
-                cause.origins.insert(1, origin);
+                // A pool needs no line to make a domain count that it does not rule out.
+                let by_default = origin.same(self.cluster.pools[pool].spec.meta.origin);
+                if by_default { &mut cause.related } else { &mut cause.origins }.push(origin);
                 domain.name
             }
             None => {
@@ -207,133 +209,9 @@ impl Explainer<'_> {
                 first
             }
         };
-        if let Some((why, origins)) = self.why_not_launchable(class, standing.key, blocked) {
+        if let Some(why) = self.why_not_launchable(class, standing.key, blocked) {
             cause.text += &format!(". {why}");
-            cause.origins.extend(origins);
         }
-    }
-
-    fn stillborn(&self, position: usize, shape: &Shape) -> Cause {
-        let (cluster, symbols) = (self.cluster, &self.cluster.symbols);
-        let pool = &cluster.pools[position];
-        let (name, class) = (wording::pool(pool, symbols), &cluster.types_of(pool).resolved.class);
-        let min_values = |key, text| {
-            let on_key = pool.spec.requirements.iter().filter(|it| names::unalias(it.key.value) == key);
-            Cause {
-                code: "min-values",
-                text,
-                origins: on_key.filter_map(|it| Some(it.min_values?.origin)).collect(),
-            }
-        };
-        let at_cut = |key, most| {
-            min_values(
-                key,
-                format!(
-                    "the {most} cheapest types for the NodeClaim of {name} fall short of minValues on {}",
-                    &symbols[key]
-                ),
-            )
-        };
-        match shape.outcome.as_ref().err().copied().unwrap_or(Fault::NoOffering) {
-            Fault::OverCap { items, cap } => {
-                let labels = pool.spec.labels.iter().count();
-                let upgrade = if cap < 100 {
-                    ", or upgrade Karpenter and its CRDs (later releases allow 100)"
-                } else {
-                    ""
-                };
-                let text = format!(
-                    "the NodeClaim of {name} has {items} requirement items, and the CRD of Karpenter {} allows {cap}, so the API server \
-                     refuses it on every pass. Each of the pool's {} takes an item, as does each requirement and selector key. Use fewer \
-                     labels{upgrade}. A corrected plan keeps labels out of the requirements",
-                    cluster.settings.version.value,
-                    text::count(labels, "template label"),
-                );
-                let first =
-                    pool.spec.labels.iter().next().map_or(pool.spec.meta.origin, |label| label.origin);
-                Cause {
-                    code: "claim-over-cap",
-                    text,
-                    origins: alloc::vec![first, cluster.settings.version.origin],
-                }
-            }
-            Fault::MinValuesAtCut(key) => at_cut(key, 600),
-            Fault::MinValuesRefused(key) => {
-                let left = shape.requirements.get(key).into_iter().flat_map(|it| it.named().iter().copied());
-                let text = format!(
-                    "its pods narrow {} to {} on the NodeClaim of {name}. That is fewer values than the pool's minValues, so the API \
-                     server refuses the claim on every pass",
-                    &symbols[key],
-                    text::and(symbols.sorted(left)),
-                );
-                min_values(key, text)
-            }
-            Fault::MinValuesAtLaunch(key) => at_cut(key, 60),
-            Fault::NoImage => {
-                let text = format!(
-                    "the NodeClaim of {name} cannot launch: no AMI of node class {} suits its cheapest types",
-                    &symbols[class.meta.name]
-                );
-                let origin = class.images.first().map_or(class.ami_family.origin, |image| image.origin);
-                Cause { code: "no-image", text, origins: alloc::vec![origin] }
-            }
-            Fault::NoOffering => {
-                plain("unavailable", format!("the NodeClaim of {name} has no offering left at launch"))
-            }
-        }
-    }
-
-    /// Karpenter has a node for the pod, and kube-scheduler will not have it there.
-    fn disagreement(&self, id: PodId, node: NodeId, launched: bool) -> Option<Cause> {
-        let (cluster, symbols) = (self.cluster, &self.cluster.symbols);
-        if self.outcome.ending != Ending::AtRest {
-            return None;
-        }
-        let spec = &cluster.class_of(id).spec;
-        let (obstacle, origin) = match Binder::default().check(cluster, cluster.pod(id), node).err()? {
-            Filter::NotSchedulable => ("its readiness".into(), Origin::NONE),
-            Filter::Taint(taint) => (format!("the taint {}", wording::taint(&taint, symbols)), taint.origin),
-            Filter::NodeAffinity => {
-                let selector = spec
-                    .node_selector
-                    .iter()
-                    .find(|it| cluster.node(node).labels.get(it.key) != Some(it.value));
-                let origin =
-                    selector.map(|it| it.origin).or(spec.required_terms.first().map(|term| term.origin));
-                ("the pod's nodeSelector or node affinity".into(), origin.unwrap_or_default())
-            }
-            Filter::Resource(resource) => {
-                (format!("too little {}", wording::resource(resource, symbols)), Origin::NONE)
-            }
-            Filter::HostPort(port) => (format!("host port {port}"), Origin::NONE),
-            Filter::VolumeTopology(claim) => {
-                (format!("the location of volume {}", &symbols[claim]), Origin::NONE)
-            }
-            Filter::VolumeInUse(claim) => {
-                (format!("the ReadWriteOncePod claim {}, which is in use", &symbols[claim]), Origin::NONE)
-            }
-            Filter::AttachLimit => ("its limit on attached volumes".into(), Origin::NONE),
-            Filter::Spread(key, origin) => (format!("the topology spread on {}", &symbols[key]), origin),
-            Filter::Affinity(key, origin) => (format!("the pod affinity on {}", &symbols[key]), origin),
-            Filter::AntiAffinity(key, origin) => (format!("pod anti-affinity on {}", &symbols[key]), origin),
-        };
-        let (name, refuses) =
-            (&symbols[cluster.node(node).name], format!("kube-scheduler refuses that node over {obstacle}"));
-        let (code, text) = match launched {
-            true => (
-                "keeps-launching",
-                format!(
-                    "Karpenter launches node {name} for the pod, but {refuses}. Karpenter would go on launching such nodes"
-                ),
-            ),
-            false => (
-                "scheduler-disagrees",
-                format!(
-                    "Karpenter expects the pod to fit on node {name}, so it launches nothing and logs no error, but {refuses}"
-                ),
-            ),
-        };
-        Some(Cause { code, text, origins: alloc::vec![origin] })
     }
 
     pub fn pool_findings(&self, covered: &Set<usize>) -> Vec<Finding> {
@@ -350,7 +228,7 @@ impl Explainer<'_> {
             }
             let (name, funnel) =
                 (wording::pool(pool, &cluster.symbols), Funnel::new(cluster, Question::about(position)));
-            let cause = Reasons::new(cluster, &funnel).cause();
+            let cause = self.cause(&funnel, 0);
             let cause = cause.unwrap_or_else(|| {
                 plain("unavailable", "its NodeClaims are refused or fail to launch".into())
             });
@@ -364,12 +242,12 @@ impl Explainer<'_> {
                     format!("Karpenter can launch nothing from {name}: {}.", cause.text),
                 ),
             };
-            findings.push(finding.at_all(cause.origins));
+            findings.push(cause.attach(finding));
         }
         findings
     }
 }
 
 fn plain(code: &'static str, text: String) -> Cause {
-    Cause { code, text, origins: Vec::new() }
+    Cause::new(code, text, [])
 }

@@ -20,7 +20,16 @@ impl<'a> Reasons<'a> {
         self.all.sizes[index].allocatable.first_negative().or(left.first_negative()).unwrap_or(names::PODS)
     }
 
-    fn breakdown(&self, index: usize, resource: Sym) -> Breakdown {
+    /// Of the types that reach the fatal step, the one that is overdrawn by least.
+    pub fn overdrawn_type(&self) -> Option<usize> {
+        self.funnel
+            .fatal()?
+            .1
+            .ones()
+            .max_by_key(|&index| self.pool.room.left(index).get(self.overdrawn(index)))
+    }
+
+    pub fn breakdown(&self, index: usize, resource: Sym) -> Breakdown {
         let sizing = Sizing::new(&self.all.resolved, &self.cluster.settings, self.symbols);
         sizing.breakdown(&self.cluster.supply.catalog.types[index], resource)
     }

@@ -19,20 +19,18 @@ mod workloads;
 
 use alloc::collections::VecDeque;
 use alloc::string::String;
-use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use crate::base::finding::Finding;
 use crate::base::origin::Origin;
 use crate::base::version::Version;
-use crate::catalog::Catalog;
 use crate::cluster::class::Role;
 use crate::cluster::{ClassId, Cluster, Pod, PodId, WorkloadId};
 use crate::manifest::model::Manifests;
 use crate::options::Options;
 use crate::settings::Settings;
-use crate::supply::Supply;
 use crate::supply::zones::Zones;
+use crate::supply::{Stock, Supply};
 
 /// Pods with one owner, or one pod with none.
 #[derive(Debug)]
@@ -79,17 +77,17 @@ pub struct Loaded {
 
 pub fn load(
     manifests: &mut Manifests,
-    catalog: Arc<Catalog>,
+    stock: Stock,
     options: &Options,
     version: Option<Version>,
     findings: &mut Vec<Finding>,
 ) -> Loaded {
     let settings = Settings::resolve(manifests, version, options.corrected, findings);
-    region::check(manifests, &catalog, findings);
-    let mut zones = Zones::resolve(&catalog, manifests);
-    letters::adopt(&mut zones, manifests, &catalog.region, findings);
-    let mut symbols = core::mem::take(&mut manifests.symbols);
-    let supply = Supply::new(catalog, zones, manifests.scenario.clone(), &mut symbols);
+    region::check(manifests, &stock.catalog, findings);
+    let mut zones = Zones::resolve(&stock.catalog, manifests);
+    letters::adopt(&mut zones, manifests, &stock.catalog.region, findings);
+    let symbols = core::mem::take(&mut manifests.symbols);
+    let supply = Supply::new(stock, zones, manifests.scenario.clone());
     let mut cluster = Cluster::new(symbols, settings, supply);
 
     pools::load(&mut cluster, manifests, findings);

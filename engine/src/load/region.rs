@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use crate::base::finding::Finding;
 use crate::base::origin::At;
+use crate::base::remedy::{Change, Intent, Remedy, Spot};
 use crate::base::symbol::Sym;
 use crate::base::{Map, names};
 use crate::catalog::{Catalog, Region};
@@ -42,8 +43,20 @@ pub(super) fn check(manifests: &Manifests, catalog: &Catalog, findings: &mut Vec
             if name == code { format!("the region {code}") } else { format!("{name}, a zone of {code}") };
         let message =
             format!("The input names {place}, but the plan is for {planned}. Nothing can be launched there.");
-        findings.push(Finding::warning("other-region", message).at(first.origin));
+        let remedy = relocate(manifests, code, planned);
+        findings.push(Finding::warning("other-region", message).at(first.origin).mended_by(remedy));
     }
+}
+
+/// Gives a few zones of another region the same letters in the planned one.
+fn relocate(manifests: &Manifests, from: &str, to: &str) -> Option<Remedy> {
+    let moved = places(manifests).into_iter().filter_map(|place| {
+        let letter = manifests.symbols[place.value].strip_prefix(from).filter(|it| it.len() <= 1)?;
+        Some(Change::Set(Spot::at(place.origin), format!("{to}{letter}").into()))
+    });
+    let remedy = Remedy::new(Intent::Slip, format!("Write {to} for {from}."), moved)
+        .assuming([format!("the cluster is in {to}")]);
+    (1..=12).contains(&remedy.changes.len()).then_some(remedy)
 }
 
 struct Mention {

@@ -7,10 +7,10 @@ use core::cell::OnceCell;
 use crate::base::finding::Finding;
 use crate::base::origin::{Origin, Origins, Source};
 use crate::base::symbol::Symbols;
-use crate::report::{self, Location};
+use crate::report::{self, Fix, Location};
 
 /// A finding points at no more lines than a person would look at.
-const MOST_LOCATIONS: usize = 8;
+const MOST_LOCATIONS: usize = 16;
 
 /// A position is found from the last mark before it, so that one long line costs no more than many.
 const MARK_EVERY: usize = 4096;
@@ -67,22 +67,34 @@ impl<'a> Locator<'a> {
 
     /// Errors first, then warnings, then notes.
     pub fn findings<'f>(&self, findings: impl IntoIterator<Item = &'f Finding>) -> Vec<report::Finding> {
+        self.with_fixes(findings.into_iter().map(|it| (it, Vec::new())))
+    }
+
+    pub fn with_fixes<'f>(
+        &self,
+        findings: impl Iterator<Item = (&'f Finding, Vec<Fix>)>,
+    ) -> Vec<report::Finding> {
         let mut reported: Vec<report::Finding> =
-            findings.into_iter().map(|finding| self.finding(finding)).collect();
+            findings.map(|(finding, fixes)| self.finding(finding, fixes)).collect();
         reported.sort_by_key(|finding| finding.severity);
         reported
     }
 
-    fn finding(&self, finding: &Finding) -> report::Finding {
+    fn finding(&self, finding: &Finding, fixes: Vec<Fix>) -> report::Finding {
         let mut locations: Vec<Location> = Vec::new();
-        for location in finding.origins.iter().filter_map(|&origin| self.locate(origin)) {
-            if locations.len() < MOST_LOCATIONS && !locations.contains(&location) {
-                locations.push(location);
+        for (origins, related) in [(&finding.origins, false), (&finding.related, true)] {
+            for new in origins.iter().filter_map(|&origin| self.locate(origin)) {
+                let shown = |it: &Location| {
+                    it.file == new.file && if related { it.line == new.line } else { *it == new }
+                };
+                if locations.len() < MOST_LOCATIONS && !locations.iter().any(shown) {
+                    locations.push(Location { related, ..new });
+                }
             }
         }
         let (code, message, workload) =
             (String::from(finding.code), finding.message.clone(), finding.workload.clone());
-        report::Finding { code, severity: finding.severity, message, workload, locations, fixes: Vec::new() }
+        report::Finding { code, severity: finding.severity, message, workload, locations, fixes }
     }
 }
 

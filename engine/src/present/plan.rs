@@ -199,7 +199,7 @@ fn spread(explainer: &Explainer, class: ClassId, at: usize, funnels: &mut usize)
             let affordable = causes <= MOST_CAUSES_PER_SPREAD && *funnels <= MOST_FUNNELS;
             *funnels += if affordable { cluster.pools.len() } else { 0 };
             let detail = affordable.then(|| explainer.why_not_launchable(class, key, domain.name)).flatten();
-            let detail = detail.map_or("Nothing can be launched there".into(), |(why, _)| why);
+            let detail = detail.unwrap_or("Nothing can be launched there".into());
             format!("It counts because {}. {detail}.", explainer.why_it_counts(key, &domain).0)
         });
         report::Domain {

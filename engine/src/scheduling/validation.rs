@@ -123,7 +123,7 @@ fn check_syntax(expression: &Expression, key: Sym, symbols: &Symbols, faults: &m
     }
 }
 
-fn is_restricted(key: Sym, symbols: &Symbols) -> bool {
+pub fn is_restricted(key: Sym, symbols: &Symbols) -> bool {
     let domain = symbols[key].split_once('/').map_or("", |(domain, _)| domain);
     let under =
         |parent| domain.strip_suffix(parent).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));

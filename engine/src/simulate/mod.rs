@@ -52,6 +52,12 @@ pub struct Outcome {
     pub fates: Map<PodId, Fate>,
     /// How far Karpenter relaxed the first pod of each class that it placed.
     pub relaxations: Map<ClassId, usize>,
+    /// For each class that was relaxed: the furthest, and for how many pods.
+    pub relaxed: Map<ClassId, (usize, u32)>,
+    /// The class and the pool of the last pod that a node was launched for.
+    pub last_launch: Option<(ClassId, usize)>,
+    /// In proportion to the time that the rounds took.
+    pub effort: usize,
     /// How many passes launched a node.
     pub launching_passes: u32,
     /// The most requirement items on a claim, by pool.
@@ -118,14 +124,14 @@ impl<'a> Simulator<'a> {
     }
 
     fn settle(mut self, passes: Option<u32>) -> Outcome {
-        let mut effort = 0;
         for round in 0.. {
             let mut moved = self.schedule_new_pods(round == 0);
             if passes != Some(0) {
                 moved |= self.provision();
             }
             self.trace.end_round(&mut self.outcome.trace);
-            effort += 1000 + 10 * self.cluster.next_node_id().index() + self.outcome.waiting.len();
+            self.outcome.effort +=
+                1000 + 10 * self.cluster.next_node_id().index() + self.outcome.waiting.len();
             let done = self.outcome.waiting.is_empty()
                 && self.releases.iter().all(|it| it.held.is_empty() && it.old.is_empty());
             self.outcome.ending = match (done, moved) {
@@ -133,7 +139,7 @@ impl<'a> Simulator<'a> {
                 _ if passes == Some(0) => Ending::PassesUsed,
                 (_, false) => Ending::AtRest,
                 _ if passes == Some(round + 1) => Ending::PassesUsed,
-                _ if effort > MOST_EFFORT => Ending::OutOfEffort,
+                _ if self.outcome.effort > MOST_EFFORT => Ending::OutOfEffort,
                 _ => continue,
             };
             break;
@@ -200,6 +206,15 @@ impl<'a> Simulator<'a> {
         for placement in placements {
             let (pod, class) = (placement.pod, self.cluster.pod(placement.pod).class);
             self.outcome.relaxations.entry(class).or_insert(placement.relaxations);
+            if placement.relaxations > 0 {
+                let (furthest, pods) = self.outcome.relaxed.entry(class).or_default();
+                (*furthest, *pods) = (placement.relaxations.max(*furthest), *pods + 1);
+            }
+            if let Host::Claim(at) = placement.host
+                && nodes[at].is_some()
+            {
+                self.outcome.last_launch = Some((class, claims[at].pool));
+            }
             let fate = match placement.host {
                 Host::Node(node) => {
                     self.trace.nominated(self.cluster, pod, node);

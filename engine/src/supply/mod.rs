@@ -29,6 +29,18 @@ use crate::settings::Settings;
 /// Instance types, by their position in the catalog.
 pub type TypeSet = FixedBitSet;
 
+/// A catalog with its labels indexed. It serves any input that is read on top of the same symbols.
+pub struct Stock {
+    pub catalog: Arc<Catalog>,
+    labels: Vec<Arc<LabelIndex>>,
+}
+
+impl Stock {
+    pub fn new(catalog: Arc<Catalog>, symbols: &mut Symbols) -> Self {
+        Self { labels: labels::of_catalog(&catalog, symbols), catalog }
+    }
+}
+
 /// What holds under every node class.
 #[derive(Debug)]
 pub struct Supply {
@@ -39,9 +51,12 @@ pub struct Supply {
 }
 
 impl Supply {
-    pub fn new(catalog: Arc<Catalog>, zones: Zones, scenario: Scenario, symbols: &mut Symbols) -> Self {
-        let labels = labels::of_catalog(&catalog, symbols);
-        Self { catalog, zones, scenario, labels }
+    pub fn new(stock: Stock, zones: Zones, scenario: Scenario) -> Self {
+        Self { catalog: stock.catalog, zones, scenario, labels: stock.labels }
+    }
+
+    pub fn stock(&self) -> Stock {
+        Stock { catalog: self.catalog.clone(), labels: self.labels.clone() }
     }
 
     pub fn none(&self) -> TypeSet {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use dryfit_engine::report::{Binding, CapacityType, Pass, Plan, Requirement, TypeList};
-use dryfit_engine::{Catalog, Input, Simulation, Source};
+use dryfit_engine::{Catalog, Effort, Input, Simulation, Source};
 use serde_json::{Value, json};
 
 use super::objects::workload_of;
@@ -31,7 +31,7 @@ pub struct Prediction {
 impl Prediction {
     pub fn new(recording: &Recording, catalog: Arc<Catalog>) -> Result<Self> {
         let mut options = recording.options.clone();
-        (options.passes, options.trace) = (Some(1), true);
+        (options.passes, options.trace, options.fixes) = (Some(1), true, Effort::None);
         let documents: Vec<String> = recording.objects.iter().map(Value::to_string).collect();
         let input = Input::read(&[Source::new("scenario.yaml", documents.join("\n---\n"))]);
         let simulation = Simulation::run(input, catalog, &options)?;

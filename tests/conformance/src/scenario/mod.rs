@@ -22,7 +22,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::Context;
 use dryfit_engine::report::Severity;
-use dryfit_engine::{Catalog, Input, Options, Simulation, Source};
+use dryfit_engine::{Catalog, Effort, Input, Options, Simulation, Source};
 pub use feature::Feature;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -115,7 +115,7 @@ impl Scenario {
     /// Plans the scenario with a trace. Panics if `options` name something that it lacks.
     pub fn simulate(&self) -> Simulation {
         let mut options = self.options.clone();
-        options.trace = true;
+        (options.trace, options.fixes) = (true, Effort::None);
         Simulation::run(self.input(), self.catalog(), &options).expect("the options suit the scenario")
     }
 

@@ -1,0 +1,67 @@
+//! The input as it is written, which messages quote and remedies start from.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::base::origin::{Origin, Origins, Source};
+use crate::base::symbol::Symbols;
+use crate::manifest::model::{Manifests, Meta};
+
+/// What outlasts the manifests: their text, and the objects that others refer to by name.
+#[derive(Debug)]
+pub struct Given {
+    pub sources: Vec<Source>,
+    pub origins: Origins,
+    pub node_classes: Vec<Meta>,
+    pub claims: Vec<Meta>,
+    pub volumes: Vec<Meta>,
+    pub storage_classes: Vec<Meta>,
+}
+
+impl Given {
+    pub fn take(sources: Vec<Source>, manifests: &mut Manifests) -> Self {
+        Self {
+            sources,
+            origins: core::mem::take(&mut manifests.origins),
+            node_classes: manifests
+                .node_classes
+                .iter()
+                .filter(|it| !it.inline)
+                .map(|it| it.meta.clone())
+                .collect(),
+            claims: manifests.volume_claims.iter().map(|it| it.meta.clone()).collect(),
+            volumes: manifests.volumes.iter().map(|it| it.meta.clone()).collect(),
+            storage_classes: manifests.storage_classes.iter().map(|it| it.meta.clone()).collect(),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Written<'a> {
+    pub given: &'a Given,
+    pub symbols: &'a Symbols,
+}
+
+impl<'a> Written<'a> {
+    /// Empty for a value that dryfit supplied.
+    pub fn path(self, origin: Origin) -> &'a str {
+        self.given.origins.get(origin).map_or("", |place| &self.symbols[place.path])
+    }
+
+    /// As in `Deployment shop/web`.
+    pub fn title(self, origin: Origin) -> String {
+        let object = self.given.origins.get(origin).map_or("", |place| &self.symbols[place.object]);
+        object.split_once('/').map_or(object.into(), |(kind, name)| format!("{kind} {name}"))
+    }
+
+    /// The scalar of an entry, and whether it is in quotes.
+    pub fn value(self, origin: Origin) -> (&'a str, bool) {
+        let span = self.given.origins.get(origin).and_then(|place| place.span);
+        let entry = span.and_then(|it| {
+            self.given.sources[it.source as usize].text.get(it.start as usize..it.end as usize)
+        });
+        let value = entry.and_then(|it| it.rsplit(':').next()).unwrap_or_default().trim();
+        (value.trim_matches(['"', '\'']), value.starts_with(['"', '\'']))
+    }
+}
