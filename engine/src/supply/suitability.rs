@@ -72,7 +72,7 @@ pub fn imageless(supply: &Supply, types: &InstanceTypes, symbols: &Symbols) -> T
             && match class.ami_family.value {
                 AmiFamily::Al2 => accelerated && info.arch == "arm64",
                 AmiFamily::Windows2019 | AmiFamily::Windows2022 | AmiFamily::Windows2025 => {
-                    accelerated || info.arch == "arm64"
+                    info.arch == "arm64"
                 }
                 _ => false,
             }

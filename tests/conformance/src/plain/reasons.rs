@@ -215,8 +215,8 @@ impl<'c, 'a> Check<'c, 'a> {
                 (
                     "reason-no-image",
                     Some(
-                        accelerated
-                            || ami_family(pool.class).starts_with("windows") && it.facts.arch == "arm64",
+                        (accelerated || ami_family(pool.class).starts_with("windows"))
+                            && it.facts.arch == "arm64",
                     ),
                 )
             }
