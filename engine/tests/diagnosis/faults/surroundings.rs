@@ -41,7 +41,8 @@ pub const KINDS: &[Kind] = &[
         it.require(random, &format!("[{{key: {ZONE}, operator: In, values: [!planted us-east-1e]}}]"))
     }),
     if_pending("family not sold in the region", |it, random| {
-        let families = &mut it.requirement(random, FAMILY)?["values"];
+        let requirement = it.requirement(random, FAMILY).filter(|it| it.get("minValues").is_none())?;
+        let families = &mut requirement["values"];
         let family = random.pick(&["hpc6a", "hpc7g", "dl1", "trn1n"]);
         let sold =
             |region| crate::support::catalog(region).types.iter().any(|it| it.name.starts_with(family));
