@@ -11,7 +11,8 @@ use crate::report::{
 };
 use crate::simulation::Simulation;
 
-/// What going from `old` to `new` does to pods, pools, nodes and price.
+/// What going from `old` to `new` does to pods, pools, nodes and price. Run both with the same
+/// effort on fixes, since some findings come of trying them.
 pub fn diff(old: &Simulation, new: &Simulation) -> Diff {
     let (before, after) = (old.plan(), new.plan());
     let workloads = workloads(&before, &after);

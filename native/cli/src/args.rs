@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
-use dryfit_engine::{Options, Query};
+use dryfit_engine::Query;
+use serde::Deserialize;
 
 const AFTER_HELP: &str = "\
 Examples:
   dryfit plan nodepool.yaml app.yaml
   helm template . | dryfit plan - nodepool.yaml --region eu-west-1
   dryfit explain manifests/ --workload shop/web --type 'm7*.large'
+  dryfit fix manifests/ --diff
+  dryfit diff old/ new/ -o markdown
 
 Exit status: 0 if every pod is placed and no finding is an error, 1 otherwise,
 2 for a wrong call or input with nothing usable in it.";
@@ -32,22 +35,45 @@ pub enum Command {
     /// Show why each instance type can or cannot host a workload's pods
     Explain(ExplainArgs),
     /// List the instance types that the pools allow; with no input, all of the region's
-    Types(Common),
+    Types(TypesArgs),
+    /// Print the input with the best verified fixes applied
+    Fix(FixArgs),
+    /// Show what a change does to pods, instance types, nodes and price; exit 1 if it makes things worse
+    Diff(DiffArgs),
+    /// Describe a finding's code; with none, list them all
+    Codes(CodesArgs),
+}
+
+#[derive(Args)]
+pub struct Inputs {
+    /// Files, folders of YAML and JSON, or - for standard input
+    #[arg(value_name = "INPUT")]
+    pub paths: Vec<PathBuf>,
 }
 
 #[derive(Args)]
 pub struct PlanArgs {
     #[command(flatten)]
+    pub inputs: Inputs,
+    #[command(flatten)]
     pub common: Common,
     #[command(flatten)]
-    simulation: SimulationArgs,
+    pub simulation: SimulationArgs,
+    /// Exit with 0 if the input has no error and nothing to plan, as a commit hook needs
+    #[arg(long, help_heading = "Findings")]
+    pub allow_empty: bool,
+    /// The format of standard output; github is workflow commands for GitHub Actions
+    #[arg(short, long, value_name = "FORMAT", default_value = "text", help_heading = "Output")]
+    pub output: PlanFormat,
     /// Add each pass's NodeClaims and bindings
     #[arg(long, help_heading = "Output")]
-    trace: bool,
+    pub trace: bool,
 }
 
 #[derive(Args)]
 pub struct ExplainArgs {
+    #[command(flatten)]
+    pub inputs: Inputs,
     /// Only this workload; the name is enough if no other has it
     #[arg(long, value_name = "NS/NAME")]
     workload: Option<String>,
@@ -60,46 +86,110 @@ pub struct ExplainArgs {
     #[command(flatten)]
     pub common: Common,
     #[command(flatten)]
-    simulation: SimulationArgs,
-}
-
-#[derive(Args)]
-pub struct Common {
-    /// Files, folders of YAML and JSON, or - for standard input
-    #[arg(value_name = "INPUT")]
-    pub inputs: Vec<PathBuf>,
-    /// The AWS region [default: the Scenario's, else from zone names, else us-east-1]
-    #[arg(long, help_heading = "Cluster")]
-    region: Option<String>,
-    /// A catalog snapshot to use in place of the built-in one; it sets the region
-    #[arg(long, value_name = "FILE", help_heading = "Cluster")]
-    pub catalog: Option<PathBuf>,
-    /// As in v0.36.1 [default: the Scenario's, else what the input shows]
-    #[arg(long, value_name = "VERSION", help_heading = "Cluster")]
-    karpenter_version: Option<String>,
-    /// Mend Karpenter's faults over unpublished prices and the requirement cap
-    #[arg(long, help_heading = "Cluster")]
-    corrected: bool,
-    /// How pods are packed onto nodes; karpenter is Karpenter's first fit
-    #[arg(long, default_value = "karpenter", help_heading = "Cluster")]
-    packing: Packing,
+    pub simulation: SimulationArgs,
     /// The format of standard output
     #[arg(short, long, value_name = "FORMAT", default_value = "text", help_heading = "Output")]
     pub output: Format,
 }
 
 #[derive(Args)]
+pub struct TypesArgs {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    #[command(flatten)]
+    pub common: Common,
+    /// The format of standard output
+    #[arg(short, long, value_name = "FORMAT", default_value = "text", help_heading = "Output")]
+    pub output: Format,
+}
+
+#[derive(Args)]
+pub struct FixArgs {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Print a unified diff, for `git apply` or `patch -p1`
+    #[arg(long, conflicts_with = "write")]
+    pub diff: bool,
+    /// Replace the files, leaving out fixes that assume something
+    #[arg(long)]
+    pub write: bool,
+    /// With --write, also apply fixes that assume something, such as a subnet in another zone
+    #[arg(long)]
+    pub assume: bool,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub simulation: SimulationArgs,
+}
+
+#[derive(Args)]
+pub struct DiffArgs {
+    /// The manifests before the change: a file, a folder, or - for standard input
+    pub old: PathBuf,
+    /// The manifests after it
+    pub new: PathBuf,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub simulation: SimulationArgs,
+    /// The format of standard output
+    #[arg(short, long, value_name = "FORMAT", default_value = "text", help_heading = "Output")]
+    pub output: DiffFormat,
+}
+
+#[derive(Args)]
+pub struct CodesArgs {
+    /// As it stands in brackets after "error" or "warning"
+    pub code: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Common {
+    /// The AWS region [default: the Scenario's, else from zone names, else us-east-1]
+    #[arg(long, help_heading = "Cluster")]
+    pub region: Option<String>,
+    /// The namespace of objects that name none [default: default]
+    #[arg(short, long, value_name = "NAME", help_heading = "Cluster")]
+    pub namespace: Option<String>,
+    /// A catalog snapshot to use in place of the built-in one; it sets the region
+    #[arg(long, value_name = "FILE", help_heading = "Cluster")]
+    pub catalog: Option<PathBuf>,
+    /// As in v0.36.1 [default: the Scenario's, else what the input shows]
+    #[arg(long, value_name = "VERSION", help_heading = "Cluster")]
+    pub karpenter_version: Option<String>,
+    /// Mend Karpenter's faults over unpublished prices and the requirement cap
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(hide_possible_values = true, help_heading = "Cluster")]
+    pub corrected: Option<bool>,
+    /// How pods are packed onto nodes; karpenter is Karpenter's first fit
+    #[arg(long, default_value = "karpenter", help_heading = "Cluster")]
+    pub packing: Packing,
+    /// Leave out findings with this code; may be repeated. A Pending pod still fails
+    #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = "Findings")]
+    pub allow: Vec<String>,
+    /// The least severity that makes the exit status 1 [default: errors]
+    #[arg(long, value_name = "LEVEL", help_heading = "Findings")]
+    pub deny: Option<Deny>,
+    /// Take defaults from this file [default: the nearest dryfit.toml, from here upward]
+    #[arg(long, value_name = "FILE", help_heading = "Defaults")]
+    pub config: Option<PathBuf>,
+    /// Read no dryfit.toml
+    #[arg(long, conflicts_with = "config", help_heading = "Defaults")]
+    pub no_config: bool,
+}
+
+#[derive(Args, Default)]
 #[command(next_help_heading = "Simulation")]
-struct SimulationArgs {
-    /// The replica count of workloads that a HorizontalPodAutoscaler scales
-    #[arg(long, value_name = "WHICH", default_value = "current")]
-    replicas: Replicas,
+pub struct SimulationArgs {
+    /// The replica count of workloads that a HorizontalPodAutoscaler scales [default: current]
+    #[arg(long, value_name = "WHICH")]
+    pub replicas: Option<Replicas>,
     /// Set a workload's replica count; may be repeated
     #[arg(long, value_name = "NS/NAME=N", value_parser = parse_scale)]
-    scale: Vec<(String, u32)>,
+    pub scale: Vec<(String, u32)>,
     /// Stop after this many of Karpenter's passes [default: run to the steady state]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    passes: Option<u32>,
+    pub passes: Option<u32>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -109,15 +199,38 @@ pub enum Format {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Packing {
-    Karpenter,
+pub enum PlanFormat {
+    Text,
+    Json,
+    Sarif,
+    Github,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Replicas {
+pub enum DiffFormat {
+    Text,
+    Json,
+    Markdown,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Packing {
+    Karpenter,
+}
+
+#[derive(Clone, Copy, ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Replicas {
     Min,
     Current,
     Max,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Deny {
+    Errors,
+    Warnings,
 }
 
 fn parse_scale(text: &str) -> Result<(String, u32), &'static str> {
@@ -125,45 +238,7 @@ fn parse_scale(text: &str) -> Result<(String, u32), &'static str> {
     parsed.ok_or("write it like shop/web=20")
 }
 
-impl Common {
-    pub fn options(&self) -> Options {
-        // The engine's only packing, so there is nothing to pass on.
-        let Packing::Karpenter = self.packing;
-        let mut options = Options::default();
-        options.region = self.region.clone();
-        options.karpenter_version = self.karpenter_version.clone();
-        options.corrected = self.corrected;
-        options
-    }
-}
-
-impl SimulationArgs {
-    fn options(&self, common: &Common) -> Options {
-        let mut options = common.options();
-        options.passes = self.passes;
-        options.scale = self.scale.iter().cloned().collect();
-        options.replicas = match self.replicas {
-            Replicas::Min => dryfit_engine::Replicas::Min,
-            Replicas::Current => dryfit_engine::Replicas::Current,
-            Replicas::Max => dryfit_engine::Replicas::Max,
-        };
-        options
-    }
-}
-
-impl PlanArgs {
-    pub fn options(&self) -> Options {
-        let mut options = self.simulation.options(&self.common);
-        options.trace = self.trace;
-        options
-    }
-}
-
 impl ExplainArgs {
-    pub fn options(&self) -> Options {
-        self.simulation.options(&self.common)
-    }
-
     pub fn query(&self) -> Query {
         let mut query = Query::default();
         query.workload = self.workload.clone();

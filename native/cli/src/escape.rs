@@ -1,4 +1,11 @@
-//! Keeps the user's text from steering the terminal.
+//! Keeps the user's text from steering a terminal, or a CI runner that reads the log.
+
+use std::borrow::Cow;
+
+use anstream::adapter::strip_str;
+
+/// GitHub Actions takes this for the start of a command, anywhere in a line.
+pub const LOG_COMMAND: &str = "##[";
 
 /// Whether a terminal may act on the character, or reorder or break a line at it.
 pub fn is_unsafe(c: char) -> bool {
@@ -16,5 +23,19 @@ pub fn visible(text: &str) -> String {
             c => line.push(c),
         }
     }
-    line
+    line.replace(LOG_COMMAND, r"##\u{5b}")
+}
+
+/// GitHub Actions would also run a line that starts with `::`. The line may have colour.
+pub fn without_command(line: &str) -> Cow<'_, str> {
+    if line.contains("::") && strip_str(line).to_string().trim_start().starts_with("::") {
+        return line.replacen(':', r"\u{3a}", 1).into();
+    }
+    line.into()
+}
+
+/// As [`visible`], but line breaks stay.
+pub fn visible_lines(text: &str) -> String {
+    let lines = text.split('\n').map(|line| visible(line.strip_suffix('\r').unwrap_or(line)));
+    lines.collect::<Vec<_>>().join("\n")
 }

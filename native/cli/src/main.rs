@@ -1,9 +1,14 @@
 //! The `dryfit` command: reads files, calls the engine and prints its report.
 
 mod args;
+mod codes;
 mod commands;
+mod config;
 mod escape;
-mod json;
+mod formats;
+mod paths;
+mod replace;
+mod settings;
 mod sources;
 mod terminal;
 mod text;

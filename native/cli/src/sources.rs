@@ -10,41 +10,72 @@ use dryfit_engine::Source;
 use walkdir::{DirEntry, WalkDir};
 
 const STDIN: &str = "-";
-const STDIN_NAME: &str = "<stdin>";
+pub const STDIN_NAME: &str = "<stdin>";
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
-/// As [`read`], but with no input it reads a piped standard input.
-pub fn read_or_stdin(inputs: &[PathBuf]) -> Result<Vec<Source>> {
+/// The texts of one call: the base files, then the inputs in the order given.
+pub struct Files {
+    pub sources: Vec<Source>,
+    /// For each source; standard input has none.
+    pub paths: Vec<Option<PathBuf>>,
+    /// How many of the first are base files.
+    pub base: usize,
+}
+
+impl Files {
+    /// A file that is named twice is read once, and as an input if it is also a base file.
+    pub fn read(base: &[PathBuf], inputs: &[PathBuf]) -> Result<Self> {
+        let mut seen = HashSet::new();
+        let inputs = list(inputs, &mut seen)?;
+        let mut paths = list(base, &mut seen)?;
+        let base = paths.len();
+        paths.extend(inputs);
+        let sources = paths.iter().map(|path| match path {
+            Some(path) => Ok(Source::new(path.to_string_lossy(), read_file(path)?)),
+            None => Ok(Source::new(STDIN_NAME, read_stdin()?)),
+        });
+        Ok(Self { sources: sources.collect::<Result<_>>()?, paths, base })
+    }
+
+    /// Those that the call named.
+    pub fn inputs(&self) -> &[Source] {
+        &self.sources[self.base..]
+    }
+}
+
+pub fn is_stdin(input: &Path) -> bool {
+    input.as_os_str() == STDIN
+}
+
+/// With no input, a piped standard input.
+pub fn or_stdin(inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
     if !inputs.is_empty() {
-        return read(inputs);
+        return Ok(inputs.into());
     }
     ensure!(
         !io::stdin().is_terminal(),
         "No input. Name files or folders, pipe manifests in, or give - to paste them:\n  \
          dryfit plan nodepool.yaml app.yaml\n  helm template . | dryfit plan"
     );
-    read(&[STDIN.into()])
+    Ok(vec![STDIN.into()])
 }
 
-/// In the order given. A file that is named twice is read once.
-pub fn read(inputs: &[PathBuf]) -> Result<Vec<Source>> {
-    let mut sources = Vec::new();
-    let mut seen = HashSet::new();
+fn list(inputs: &[PathBuf], seen: &mut HashSet<PathBuf>) -> Result<Vec<Option<PathBuf>>> {
+    let mut paths = Vec::new();
     for input in inputs {
-        if input.as_os_str() == STDIN {
-            if seen.insert(input.clone()) {
-                sources.push(Source::new(STDIN_NAME, read_stdin()?));
-            }
+        if is_stdin(input) {
+            paths.extend(seen.insert(input.clone()).then_some(None));
             continue;
         }
         let files = if input.is_dir() { manifests_in(input)? } else { vec![input.clone()] };
+        ensure!(!files.is_empty(), "The folder {} holds no .yaml, .yml or .json file.", input.display());
         for file in files {
             if seen.insert(fs::canonicalize(&file).unwrap_or_else(|_| file.clone())) {
-                sources.push(Source::new(file.to_string_lossy(), read_file(&file)?));
+                paths.push(Some(file));
             }
         }
     }
-    Ok(sources)
+    Ok(paths)
 }
 
 pub fn read_file(path: &Path) -> Result<String> {
@@ -71,7 +102,7 @@ fn decode(bytes: Vec<u8>, name: &str) -> Result<String> {
 }
 
 /// Hidden entries are skipped: `.git` and `.github` hold no manifests.
-fn manifests_in(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn manifests_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let visible = |it: &DirEntry| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".");
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(visible) {
@@ -81,6 +112,5 @@ fn manifests_in(folder: &Path) -> Result<Vec<PathBuf>> {
             files.push(path);
         }
     }
-    ensure!(!files.is_empty(), "The folder {} holds no .yaml, .yml or .json file.", folder.display());
     Ok(files)
 }

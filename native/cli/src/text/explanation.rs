@@ -26,6 +26,7 @@ pub enum Detail {
 pub fn explanation(page: &mut Page, explanation: &Explanation, detail: Detail, sources: &[Source]) {
     plan::verdict(page, &explanation.summary, &explanation.findings);
     page.paragraph(2, DIM, &explanation.region);
+    findings::conditions(page, &explanation.findings, sources);
     findings::errors(page, &explanation.findings, sources);
 
     let errors = findings::of_severity(&explanation.findings, Severity::Error);
@@ -58,7 +59,7 @@ pub fn explanation(page: &mut Page, explanation: &Explanation, detail: Detail, s
     } else if detail == Detail::Funnel {
         page.paragraph(2, DIM, "For the reasons of other types, add --type, as in --type 'm7*.large'.");
     }
-    findings::remarks(page, &explanation.findings);
+    findings::remarks(page, &explanation.findings, sources);
 }
 
 fn overview(page: &mut Page, pool: &PoolExplanation, prices: &mut Prices) {

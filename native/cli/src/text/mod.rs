@@ -1,18 +1,25 @@
 //! Reports as text for a person. Nothing here decides anything about scheduling.
 
+pub mod changes;
+mod codes;
+mod edits;
 mod explanation;
 mod findings;
+mod fixes;
 mod nodes;
 mod page;
 mod plan;
 mod snippet;
 mod table;
 mod types;
-mod words;
+pub mod words;
 mod workloads;
 
+pub use changes::diff;
+pub use codes::{code, codes};
 pub use explanation::{Detail, explanation};
-pub use findings::{fatal, findings};
+pub use findings::{denied, fatal, findings};
+pub use fixes::fixed;
 pub use page::Page;
-pub use plan::plan;
+pub use plan::{plan, verdict};
 pub use types::types;

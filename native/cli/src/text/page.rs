@@ -1,10 +1,11 @@
 //! A page of styled, wrapped text. All that is put on it is escaped here or in `snippet`.
 
+use anstream::adapter::strip_str;
 use anstyle::{AnsiColor, Style};
 use textwrap::{Options, WordSplitter};
 use unicode_width::UnicodeWidthStr;
 
-use crate::escape::visible;
+use crate::escape::{visible, without_command};
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -13,6 +14,8 @@ pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const WARN: Style = AnsiColor::Yellow.on_default().bold();
 pub const INFO: Style = AnsiColor::Cyan.on_default().bold();
+pub const REMOVED: Style = AnsiColor::Red.on_default();
+pub const ADDED: Style = AnsiColor::Green.on_default();
 
 /// Longer lines of prose are hard to read, however wide the terminal.
 const PROSE_WIDTH: usize = 110;
@@ -53,17 +56,26 @@ impl Page {
     pub(super) fn labelled(&mut self, label: &str, label_style: Style, style: Style, text: &str) {
         let (label, text) = (visible(label), visible(text));
         let room = " ".repeat(label.width() + 1);
-        let options = options(self.width.min(PROSE_WIDTH)).initial_indent(&room).subsequent_indent("  ");
+        let hang = " ".repeat(label.len() - label.trim_start().len() + 2);
+        let options = options(self.width.min(PROSE_WIDTH)).initial_indent(&room).subsequent_indent(&hang);
         for (position, line) in textwrap::wrap(&text, options).iter().enumerate() {
-            let start = if position == 0 { paint(label_style, &label) } else { " ".into() };
+            let start = if position == 0 { paint(label_style, &label) } else { hang[1..].into() };
             self.escaped_line(&format!("{start} {}", paint(style, line.trim_start())));
         }
     }
 
     /// The caller has escaped the user's text in it.
     pub(super) fn escaped_line(&mut self, line: &str) {
-        self.text.push_str(line.trim_end());
+        // Only now is it known which word wrapping has brought to the front.
+        self.text.push_str(&without_command(line.trim_end()));
         self.text.push('\n');
+    }
+
+    /// What `draw` puts on a page, without colour.
+    pub fn plain(width: usize, draw: impl FnOnce(&mut Self)) -> String {
+        let mut page = Self::new(width);
+        draw(&mut page);
+        strip_str(&page.text).to_string()
     }
 
     pub fn finish(self) -> String {

@@ -1,5 +1,7 @@
 //! `dryfit plan`: the verdict, errors, nodes, workloads, then the rest.
 
+use std::path::Path;
+
 use dryfit_engine::Source;
 use dryfit_engine::report::{Claim, Finding, Pass, Plan, Severity, Summary};
 
@@ -8,13 +10,15 @@ use super::words::{count, left_out, list, money, number};
 use super::{findings, nodes, workloads};
 
 /// As AWS counts them.
-const HOURS_A_MONTH: f64 = 730.0;
+pub(super) const HOURS_A_MONTH: f64 = 730.0;
 const MOST_PASSES: usize = 30;
 const MOST_CLAIMS: usize = 10;
 
-pub fn plan(page: &mut Page, plan: &Plan, sources: &[Source]) {
+pub fn plan(page: &mut Page, plan: &Plan, sources: &[Source], config: Option<&Path>) {
     verdict(page, &plan.summary, &plan.findings);
-    page.paragraph(2, DIM, &format!("{}, Karpenter {}", plan.region, plan.karpenter_version));
+    let config = config.map(|path| format!(", defaults from {}", path.display())).unwrap_or_default();
+    page.paragraph(2, DIM, &format!("{}, Karpenter {}{config}", plan.region, plan.karpenter_version));
+    findings::conditions(page, &plan.findings, sources);
     findings::errors(page, &plan.findings, sources);
     nodes::draw(page, plan);
     workloads::draw(page, plan);
@@ -22,10 +26,11 @@ pub fn plan(page: &mut Page, plan: &Plan, sources: &[Source]) {
         passes.iter().take(MOST_PASSES).zip(1..).for_each(|(it, position)| pass(page, it, position));
         left_out(page, passes.len(), MOST_PASSES, "round");
     }
-    findings::remarks(page, &plan.findings);
+    findings::remarks(page, &plan.findings, sources);
+    findings::next_steps(page, &plan.findings);
 }
 
-pub(super) fn verdict(page: &mut Page, summary: &Summary, findings: &[Finding]) {
+pub fn verdict(page: &mut Page, summary: &Summary, findings: &[Finding]) {
     let errors = findings::of_severity(findings, Severity::Error).len();
     let pods = match (summary.pods, summary.pending) {
         (0, _) => "No pod is waiting for a node".into(),

@@ -16,8 +16,8 @@ use crate::escape::visible;
 /// Of a span with more lines, only the first is shown.
 const MOST_LINES: usize = 3;
 /// Of a longer line, only the span is shown, and no more than this of it.
-const MOST_BYTES: usize = 200;
-const LINE_ENDS: [char; 2] = ['\n', '\r'];
+pub(super) const MOST_BYTES: usize = 200;
+pub(super) const LINE_ENDS: [char; 2] = ['\n', '\r'];
 /// Keys whose values may hold credentials.
 const PRIVATE_KEYS: [&str; 7] =
     ["env", "args", "command", "userData", "data", "stringData", "last-applied-configuration"];
@@ -70,7 +70,7 @@ fn excerpt(text: &str, span: Range<usize>) -> Option<(String, Range<usize>)> {
 }
 
 /// Where the value of the first private key begins.
-fn private_part(text: &str) -> Option<usize> {
+pub(super) fn private_part(text: &str) -> Option<usize> {
     let found = PRIVATE_KEYS.iter().flat_map(|key| text.match_indices(key)).filter_map(|(at, key)| {
         let value = text[at + key.len()..].trim_start_matches(['"', '\'', '\\', ' ']).strip_prefix(':')?;
         (!text[..at].ends_with(char::is_alphanumeric)).then_some(text.len() - value.len())
@@ -79,7 +79,7 @@ fn private_part(text: &str) -> Option<usize> {
 }
 
 /// Goes by the text, since a Secret with a syntax error never became an object.
-fn is_in_secret(before: &str, after: &str) -> bool {
+pub(super) fn is_in_secret(before: &str, after: &str) -> bool {
     let earlier = before.rsplit("\n---").next().unwrap_or_default();
     let later = after.split("\n---").next().unwrap_or_default();
     earlier.lines().chain(later.lines()).any(|line| {

@@ -23,7 +23,7 @@ pub fn types(page: &mut Page, report: &TypeList, sources: &[Source]) {
         page.gap();
         table(page, report, pools.len() > 1);
     }
-    findings::remarks(page, &report.findings);
+    findings::remarks(page, &report.findings, sources);
 }
 
 fn table(page: &mut Page, report: &TypeList, show_pools: bool) {

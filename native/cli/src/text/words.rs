@@ -1,6 +1,6 @@
 //! Counts, lists, prices and places, worded the same way everywhere.
 
-use dryfit_engine::report::{Location, PriceSource};
+use dryfit_engine::report::{Fix, Location, PriceSource, Severity};
 
 use super::page::{DIM, Page};
 
@@ -39,6 +39,42 @@ pub fn left_out(page: &mut Page, total: usize, shown: usize, noun: &str) {
 
 pub fn place(location: &Location) -> String {
     format!("{}:{}", location.file, location.line)
+}
+
+/// As in `app.yaml:4, 17, pool.yaml:9`.
+pub fn places<'a>(locations: impl IntoIterator<Item = &'a Location>) -> Option<String> {
+    let mut lines: Vec<&Location> = locations.into_iter().collect();
+    lines.sort_by_key(|it| (&it.file, it.line));
+    lines.dedup_by_key(|it| (&it.file, it.line));
+    let files = lines.chunk_by(|a, b| a.file == b.file).map(|same| {
+        let later = same[1..].iter().map(|it| format!(", {}", it.line));
+        place(same[0]) + &later.collect::<String>()
+    });
+    (!lines.is_empty()).then(|| files.collect::<Vec<_>>().join(", "))
+}
+
+/// The line and column of an edit's byte offset, counted as those of a [`Location`] are.
+pub fn position(text: &str, offset: u32) -> (u32, u32) {
+    let before = text.get(..offset as usize).unwrap_or(text);
+    let before = before.strip_prefix('\u{feff}').unwrap_or(before);
+    let breaks = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
+    let column = before.chars().rev().take_while(|c| !matches!(c, '\n' | '\r')).count();
+    (breaks as u32 + 1, column as u32 + 1)
+}
+
+pub fn severity(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Note => "note",
+    }
+}
+
+/// Its description, whether it is verified, and what it assumes.
+pub fn fix(fix: &Fix) -> String {
+    let status = if fix.verified { "verified" } else { "not verified" };
+    let assumes = if fix.assumes.is_empty() { "" } else { "; assumes " };
+    format!("{} ({status}{assumes}{})", fix.description, fix.assumes.join("; "))
 }
 
 pub fn money(amount: f64, decimals: usize, currency: &str, estimated: bool) -> String {

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::{Folder, items, piped, root, working};
+use crate::{Folder, items, piped, root, stuck, warned, working};
 
 fn plan(flags: &str, input: &str) -> Value {
     piped(&format!("plan -o json {flags}"), input).json()
@@ -79,4 +79,41 @@ fn explain_is_narrowed_by_workload_pool_and_type() {
         .iter()
         .map(|it| (it["name"].as_str().unwrap(), items(&it["reasons"]).is_empty()));
     assert_eq!(types.collect::<Vec<_>>(), [("m5.xlarge", true), ("t3.nano", false)]);
+}
+
+#[test]
+fn the_namespace_is_for_objects_that_name_none() {
+    let bare = working().replace(", namespace: shop", "");
+    assert_eq!(plan("-n team", &bare)["workloads"][0]["id"], "team/web");
+    assert_eq!(plan("--namespace team", &working())["workloads"][0]["id"], "shop/web");
+    piped("plan -n Team/a", &bare).assert_refused(&["Team/a", "not a namespace"]);
+}
+
+#[test]
+fn warnings_fail_only_if_denied_and_not_allowed() {
+    for command in ["plan", "plan -o sarif", "explain", "types -"] {
+        assert_eq!(piped(command, &warned()).status, 0, "{command}");
+        let denied = piped(&format!("{command} --deny warnings"), &warned());
+        assert!(denied.status == 1 && denied.stderr.contains("1 warning"), "{command}: {denied:?}");
+        assert_eq!(piped(&format!("{command} --deny warnings"), &working()).status, 0, "{command}");
+    }
+    let allowed = piped("plan --deny warnings --allow assumptions,duplicate-key -o json", &warned());
+    assert_eq!((allowed.status, items(&allowed.json()["findings"]).len()), (0, 0), "{allowed:?}");
+    assert_eq!(piped("plan --allow too-small", &stuck()).status, 1);
+}
+
+#[test]
+fn a_code_is_described_and_an_unknown_one_gets_the_nearest() {
+    assert!(piped("codes taint", "").stdout.contains("toleration"));
+    assert!(piped("codes", "").stdout.contains("duplicate-key"));
+    for args in ["codes duplicate-kye", "plan --allow duplicate-kye"] {
+        piped(args, &working()).assert_refused(&["duplicate-kye", "duplicate-key"]);
+    }
+}
+
+#[test]
+fn empty_input_can_be_allowed_but_broken_input_cannot() {
+    let service = "{apiVersion: v1, kind: Service, metadata: {name: web}}";
+    assert_eq!(piped("plan --allow-empty", service).status, 0);
+    piped("plan --allow-empty", "kind: Pod\nmetadata: a: b").assert_refused(&["<stdin>:2:"]);
 }

@@ -3,7 +3,11 @@
 mod accuracy;
 mod bad_input;
 mod cases;
+mod config;
+mod diff;
+mod fix;
 mod flags;
+mod formats;
 mod inputs;
 mod terminal;
 mod text;
@@ -77,6 +81,29 @@ fn stuck() -> String {
     working().replace("cpu: 500m", "cpu: 40")
 }
 
+/// As [`working`], with a slip whose fix assumes nothing.
+fn misspelt() -> String {
+    working().replace("on-demand", "ondemand")
+}
+
+/// As [`working`], with a warning whose code is `duplicate-key`.
+fn warned() -> String {
+    working().replace("  replicas: 3\n", "  replicas: 3\n  replicas: 3\n")
+}
+
+/// As [`working`], with a spread that one node in a third zone would block.
+fn exposed() -> String {
+    let zones =
+        "        - {key: topology.kubernetes.io/zone, operator: In, values: [us-west-2a, us-west-2b]}";
+    let spread = "      topologySpreadConstraints:
+        - topologyKey: topology.kubernetes.io/zone
+          maxSkew: 1
+          whenUnsatisfiable: DoNotSchedule
+          labelSelector: {matchLabels: {app: web}}
+";
+    format!("{POOL}{zones}\n---\n{WEB}{spread}")
+}
+
 fn items(value: &Value) -> &[Value] {
     value.as_array().unwrap()
 }
@@ -93,6 +120,18 @@ impl Folder {
             fs::write(path, bytes).unwrap();
         }
         Self(folder)
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn run_in(&self, folder: &str, args: &str) -> Run {
+        Run::of(dryfit(args).current_dir(self.path(folder)), "")
     }
 
     fn run(&self, args: &str, stdin: &str) -> Run {

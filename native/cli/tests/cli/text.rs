@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::{POOL, Run, dryfit, piped, root, stuck, working};
+use crate::{POOL, Run, dryfit, exposed, misspelt, piped, root, stuck, working};
 
 fn case(name: &str, args: &str) -> String {
     Run::of(dryfit(args).arg("input.yaml").current_dir(root().join("tests/cases").join(name)), "").stdout
@@ -38,4 +38,17 @@ fn explain_chosen_types() {
 #[test]
 fn types_of_a_pool() {
     assert_snapshot!(piped("types - --region us-west-2", POOL).stdout);
+}
+
+#[test]
+fn plan_with_a_fix() {
+    assert_snapshot!(piped("plan --region us-west-2", &misspelt()).stdout);
+}
+
+#[test]
+fn what_the_verdict_depends_on_is_right_under_it() {
+    let text = piped("plan", &exposed()).stdout;
+    let (verdict, rest) = text.split_once("\n\n").unwrap();
+    assert!(verdict.contains("us-west-2c") && verdict.contains("fix:"), "{text}");
+    assert!(!rest.contains("fix:"), "{text}");
 }

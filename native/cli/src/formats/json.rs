@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
 
-use crate::escape::is_unsafe;
+use crate::escape::{LOG_COMMAND, is_unsafe};
 
 pub fn write(out: impl Write, report: &impl Serialize) -> io::Result<()> {
     let mut out = BufWriter::new(out);
@@ -18,12 +18,13 @@ struct Escaping<W>(W);
 
 impl<W: Write> Write for Escaping<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if bytes.iter().all(|&byte| byte < 0x7f) {
+        if bytes.iter().all(|&byte| byte < 0x7f && byte != b'#') {
             self.0.write_all(bytes)?;
             return Ok(bytes.len());
         }
-        // serde_json never splits a character between two writes.
-        for c in str::from_utf8(bytes).map_err(io::Error::other)?.chars() {
+        // serde_json never splits a character between two writes, nor a run that needs no escape.
+        let text = str::from_utf8(bytes).map_err(io::Error::other)?;
+        for c in text.replace(LOG_COMMAND, r"##\u005b").chars() {
             if is_unsafe(c) {
                 write!(self.0, "\\u{:04x}", u32::from(c))?;
             } else {

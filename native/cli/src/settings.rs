@@ -1,0 +1,96 @@
+//! The flags of one call, laid over the repository's defaults.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use dryfit_engine::catalog::Region;
+use dryfit_engine::{Catalog, Input, Options, Simulation, Source};
+
+use crate::args::{Common, Deny, Packing, Replicas, SimulationArgs};
+use crate::config::Config;
+use crate::{codes, sources};
+
+#[derive(Clone)]
+pub struct Settings {
+    pub options: Options,
+    pub deny: Deny,
+    pub base: Vec<PathBuf>,
+    /// The file that the defaults came from.
+    pub config: Option<PathBuf>,
+    namespace: String,
+    catalog: Option<Arc<Catalog>>,
+}
+
+impl Settings {
+    pub fn new(flags: &Common, simulation: &SimulationArgs) -> Result<Self> {
+        let config = match &flags.config {
+            Some(path) => Config::read(path)?,
+            None if flags.no_config => Config::default(),
+            None => Config::nearest(Path::new("."))?.unwrap_or_default(),
+        };
+        for code in &flags.allow {
+            codes::find(code)?;
+        }
+        let namespace = flags.namespace.clone().or(config.namespace).unwrap_or_else(|| "default".into());
+        ensure!(
+            is_dns_label(&namespace),
+            "\"{namespace}\" is not a namespace. A name has up to 63 lower-case letters, digits and hyphens."
+        );
+
+        // A catalog and a region each imply the other, so either flag wins over both defaults.
+        let (catalog, region) = match (&flags.catalog, &flags.region) {
+            (Some(path), region) => (Some(read_catalog(path)?), region.clone()),
+            (None, region) => {
+                let catalog = config.catalog.as_deref().map(read_catalog).transpose()?;
+                let fits = |it: &Arc<Catalog>| region.as_ref().is_none_or(|region| *region == it.region);
+                (catalog.filter(fits), region.clone().or(config.region))
+            }
+        };
+
+        // The engine's only packing, so there is nothing to pass on.
+        let Packing::Karpenter = flags.packing;
+        let mut options = Options::default();
+        options.region = region.or_else(|| Some(catalog.as_ref()?.region.clone()));
+        options.karpenter_version = flags.karpenter_version.clone().or(config.karpenter_version);
+        options.corrected = flags.corrected.unwrap_or(config.corrected);
+        options.allow = [config.allow, flags.allow.clone()].concat();
+        options.passes = simulation.passes;
+        options.scale = simulation.scale.iter().cloned().collect();
+        options.replicas = match simulation.replicas.or(config.replicas) {
+            Some(Replicas::Min) => dryfit_engine::Replicas::Min,
+            Some(Replicas::Current) | None => dryfit_engine::Replicas::Current,
+            Some(Replicas::Max) => dryfit_engine::Replicas::Max,
+        };
+        let deny = flags.deny.or(config.deny).unwrap_or(Deny::Errors);
+        Ok(Self { options, deny, base: config.base, config: config.path, namespace, catalog })
+    }
+
+    pub fn read(&self, sources: &[Source]) -> Input {
+        Input::read_in(sources, &self.namespace)
+    }
+
+    pub fn catalog(&self, input: &Input) -> Result<Arc<Catalog>> {
+        if let Some(catalog) = &self.catalog {
+            return Ok(catalog.clone());
+        }
+        let region = input.region(&self.options);
+        Catalog::builtin(&region).map(Arc::new).with_context(|| Region::unknown(&region))
+    }
+
+    pub fn simulate(&self, input: Input) -> Result<Simulation> {
+        let catalog = self.catalog(&input)?;
+        Ok(Simulation::run(input, catalog, &self.options)?)
+    }
+}
+
+fn read_catalog(path: &Path) -> Result<Arc<Catalog>> {
+    let catalog = Catalog::parse(&sources::read_file(path)?);
+    catalog.map(Arc::new).map_err(|error| anyhow!("{}:{}: {}.", path.display(), error.line, error.cause))
+}
+
+fn is_dns_label(name: &str) -> bool {
+    (1..=63).contains(&name.len())
+        && name.trim_matches('-') == name
+        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+}
