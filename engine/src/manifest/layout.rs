@@ -93,7 +93,9 @@ fn candidate<'a>(field: Field<'a>, from: &[Step<'a>], path: &[&'static str]) -> 
         let items = field.object.find(&steps).map_or(&[][..], |list| list.items());
         let follows =
             items.last().zip(field.node()).is_some_and(|(last, own)| last.extent.end <= own.extent.start);
-        certain &= items.len() <= 1 || follows;
+        let is_list =
+            field.object.find(&steps).is_none_or(|list| list.entries().is_empty() && list.as_str().is_none());
+        certain &= is_list && (items.len() <= 1 || follows);
         steps.push(Step::Index(items.len().saturating_sub(1)));
     }
     let levels = |steps: &[Step]| steps[shared..].iter().filter_map(|step| step.key()).count();

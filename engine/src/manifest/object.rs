@@ -18,6 +18,8 @@ use crate::base::symbol::{Sym, Symbols};
 use crate::base::{Map, Set, names};
 use crate::yaml::{Extent, Node};
 
+const MOST_GUESSES: usize = 100;
+
 /// Kind, namespace and name.
 pub type Identity = (Sym, Sym, Sym);
 
@@ -131,6 +133,8 @@ pub struct Object<'a> {
     /// The fields that have an error already. One each is enough.
     faulty: RefCell<Set<String>>,
     faults: Cell<usize>,
+    /// How many findings there were before it.
+    earlier_findings: usize,
     live: bool,
     pub gaps: RefCell<Gaps>,
 }
@@ -142,6 +146,7 @@ impl<'a> Object<'a> {
         [kind, version, namespace, name]: [&'a str; 4],
     ) -> Self {
         let parts: Vec<&str> = [kind, namespace, name].into_iter().filter(|part| !part.is_empty()).collect();
+        let earlier_findings = reader.manifests().findings.len();
         Self {
             reader,
             node,
@@ -158,6 +163,7 @@ impl<'a> Object<'a> {
                 .get("metadata")
                 .is_some_and(|it| it.get("uid").or(it.get("resourceVersion")).is_some()),
             gaps: RefCell::default(),
+            earlier_findings,
         }
     }
 
@@ -174,6 +180,11 @@ impl<'a> Object<'a> {
     /// Whether an API server has stored it.
     pub fn is_live(&self) -> bool {
         self.live
+    }
+
+    /// Whether it has so many findings that more get no guess, since each guess searches the object.
+    pub fn is_swamped(&self) -> bool {
+        self.reader.manifests().findings.len() - self.earlier_findings > MOST_GUESSES
     }
 
     /// Whether one of Karpenter's CRDs defines it.

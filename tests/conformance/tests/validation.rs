@@ -155,9 +155,9 @@ fn dryfit_refuses_what_the_api_server_refuses() -> Result<()> {
     say(&format!("{} mutations, of which the API server refuses {refused}.", all().count()))?;
     let Tally { verdicts, disagreements } = &tally;
     assert!(disagreements.is_empty(), "{} disagreements:\n{}", disagreements.len(), disagreements.join("\n"));
-    for (index, row) in rows.iter().enumerate() {
-        let has_both = verdicts[&index].contains(&true) && verdicts[&index].contains(&false);
-        assert!(has_both, "the row for {} of {:?} shows only one side of its rule", row.at, row.of);
-    }
+    let has_both = |index| verdicts[&index].contains(&true) && verdicts[&index].contains(&false);
+    let one_sided: Vec<_> =
+        (0..rows.len()).filter(|&index| !has_both(index)).map(|index| &rows[index].at).collect();
+    assert!(one_sided.is_empty(), "these rows show only one side of their rule: {one_sided:?}");
     Ok(())
 }

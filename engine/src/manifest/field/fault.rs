@@ -41,12 +41,13 @@ impl Reported<'_> {
 
     /// For a remedy that takes work, since a field may be read many times.
     pub fn mended_with(self, remedy: impl FnOnce() -> Option<Remedy>) -> Self {
-        let remedy = self.index.and_then(|_| remedy());
+        let remedy = self.index.filter(|_| !self.object.is_swamped()).and_then(|_| remedy());
         self.mended_by(remedy)
     }
 
-    pub fn near(self, origin: Origin) -> Self {
-        self.change(|finding| finding.related.push(origin))
+    /// For the other half of a pair that cannot both be right.
+    pub fn and_at(self, origin: Origin) -> Self {
+        self.change(|finding| finding.origins.push(origin))
     }
 
     pub fn none<T>(self) -> Option<T> {

@@ -10,6 +10,7 @@ use crate::base::spelling;
 use crate::manifest::layout::{self, Home};
 use crate::manifest::object::{path_text, sentence};
 use crate::manifest::{guess, migration};
+use crate::yaml::Node;
 
 pub type Keys = &'static [&'static str];
 
@@ -33,7 +34,8 @@ impl<'a> Field<'a> {
         {
             let free = self.free_keys(known);
             for (key, field) in self.entries().filter(|(key, _)| !known.contains(key)) {
-                field.report_key(field.meaning(key, known, &free), known);
+                let meaning = if self.object.is_swamped() { None } else { field.meaning(key, known, &free) };
+                field.report_key(meaning, known);
             }
         }
         self
@@ -49,20 +51,20 @@ impl<'a> Field<'a> {
         self
     }
 
-    /// Looks for `strays` in those of its `blocks` that are written.
+    /// Reports those of `strays` that slipped into `blocks`: mappings, or lists of them, that are not read.
     pub fn unread(self, blocks: Keys, strays: Keys) {
-        if !self.object.is_live() {
-            blocks.iter().for_each(|block| self.get(block).without_keys(strays));
-        }
-    }
-
-    /// For a mapping, or a list of them, that is not read: reports those of `strays` that slipped in.
-    pub fn without_keys(self, strays: Keys) {
-        let Some(node) = self.node.filter(|_| !self.object.is_live()) else { return };
-        if !node.items().is_empty() {
-            self.items().for_each(|item| item.without_keys(strays));
-        } else if !node.entries().is_empty() {
-            for (key, field) in self.entries().filter(|(key, _)| strays.contains(key)) {
+        let has_stray = |node: &Node| node.entries().iter().any(|entry| strays.contains(&&*entry.key));
+        for entry in self.node.filter(|_| !self.object.is_live()).map_or(&[][..], Node::entries) {
+            if !blocks.contains(&&*entry.key)
+                || !(has_stray(&entry.node) || entry.node.items().iter().any(has_stray))
+            {
+                continue;
+            }
+            let block = self.get(&entry.key);
+            let mappings = if entry.node.items().is_empty() { [block].into() } else { block.list(Some) };
+            for (key, field) in
+                mappings.into_iter().flat_map(Self::entries).filter(|(key, _)| strays.contains(key))
+            {
                 field.report_key(layout::home(field, key).map(Meaning::Misplaced), &[]);
             }
         }

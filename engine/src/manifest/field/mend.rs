@@ -16,7 +16,7 @@ fn slip(description: String, changes: impl IntoIterator<Item = Change>) -> Remed
 
 impl<'a> Field<'a> {
     pub fn spot(self) -> Spot {
-        self.object.spot(&self.steps())
+        if self.is_present() { Spot::at(self.origin()) } else { self.object.spot(&self.steps()) }
     }
 
     /// Of another key in the same mapping.
@@ -50,7 +50,18 @@ impl<'a> Field<'a> {
     /// `target` ends with the key that it gets there.
     pub fn move_to(self, target: &[Step]) -> Remedy {
         let description = format!("Move {} to {}.", shorten(self.key()), path_text(target));
-        slip(description, [Change::Move(self.spot(), self.object.spot(target))])
+        // A move writes the keys that are missing on its way, but not the items.
+        let unwritten =
+            |&end: &usize| target[end].key().is_none() && self.object.find(&target[..=end]).is_none();
+        let item = (0..target.len()).find(unwritten).map(|list| {
+            let skeleton =
+                target[list..].iter().rfold(Literal::bare("null"), |inner, step| match step.key() {
+                    Some(key) => Literal::map([(key, inner)]),
+                    None => Literal::list([inner]),
+                });
+            Change::Set(self.object.spot(&target[..list]), skeleton)
+        });
+        slip(description, item.into_iter().chain([Change::Move(self.spot(), self.object.spot(target))]))
     }
 
     /// Takes it away, and writes these values in its place.
@@ -68,11 +79,12 @@ impl<'a> Field<'a> {
         if !fits || own.iter().any(|entry| there.get(&entry.key).is_some()) {
             return None;
         }
-        let write = |(key, value): (&'a str, Self)| {
-            Some(Change::Set(self.object.spot(target).key(key), literal(value.node?)?))
-        };
-        let writes: Vec<Change> = self.entries().map(write).collect::<Option<_>>()?;
-        Some(slip(description, writes.into_iter().chain([Change::Remove(self.spot())])))
+        // The mapping goes with its last entry.
+        let to = self.object.spot(target);
+        Some(slip(
+            description,
+            self.entries().map(|(key, value)| Change::Move(value.spot(), to.clone().key(key))),
+        ))
     }
 
     /// Puts its entries where it stands itself.
@@ -81,12 +93,7 @@ impl<'a> Field<'a> {
         parent.pop();
         let description =
             format!("Write the entries of {} directly under {}.", shorten(self.key()), path_text(&parent));
-        match self.object.find(&parent)?.entries() {
-            [only] if !only.node.entries().is_empty() => {
-                Some(slip(description, [Change::Set(self.object.spot(&parent), literal(&only.node)?)]))
-            }
-            _ => self.merge_into(&parent, description),
-        }
+        self.merge_into(&parent, description)
     }
 
     pub(super) fn quote(self, text: &str) -> Remedy {

@@ -132,7 +132,9 @@ impl<'a> Field<'a> {
         self.entries().filter(|&(key, value)| {
             let is_block = value.node.is_some_and(|node| !matches!(node.value, Value::Scalar(..)));
             if is_block {
-                let home = || layout::home(value, key).and_then(|home| home.remedy);
+                // These two wrap such a map elsewhere, so here they are a level too many.
+                let wraps = matches!(key, "matchLabels" | "resources");
+                let home = || layout::home(value, key).filter(|_| !wraps)?.remedy;
                 value
                     .wrong_type("a single value")
                     .mended_with(|| home().or_else(|| value.hoist()).or_else(|| value.unlist()));

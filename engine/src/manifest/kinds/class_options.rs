@@ -64,7 +64,7 @@ fn check_identity(spec: Field) {
     if role.is_present() && profile.is_present() {
         profile
             .fault("invalid-value", "is set beside spec.role, but only one of the two is allowed")
-            .near(role.origin())
+            .and_at(role.origin())
             .mended_by([profile, role].map(|field| field.remove(Intent::Dropped)));
     } else if spec.is_present() && !profile.is_present() {
         role.expected();

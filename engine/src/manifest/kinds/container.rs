@@ -141,13 +141,13 @@ fn check_against_limit(resource: &str, request: Field, limit: Field) {
     };
     if exact && !limit.is_present() {
         let problem = "has no limit. The API server refuses it without an equal one, so one is assumed";
-        request.remark(Severity::Warning, "missing-limit", problem).mended_by(raised(Intent::Slip));
+        request.remark(Severity::Warning, "missing-limit", problem).mended_with(|| raised(Intent::Slip));
     } else if limit.quantity().is_some_and(|ceiling| wanted > ceiling || (exact && wanted != ceiling)) {
         let relation = if exact { "equal to" } else { "at most" };
         request
             .invalid(&format!("{relation} its limit of {}", limit.text().unwrap_or_default()))
-            .near(limit.origin())
-            .mended_by(raised(Intent::Widened));
+            .and_at(limit.origin())
+            .mended_with(|| raised(Intent::Widened));
     }
 }
 

@@ -48,7 +48,7 @@ pub fn read(spec: Field, class: &mut NodeClass) {
         let name = aliased.value.as_str();
         field
             .invalid(&format!("{name} or Custom, to go with the alias"))
-            .near(aliased.origin)
+            .and_at(aliased.origin)
             .mended_by([Remedy { intent: Intent::Replaced, ..field.set(name) }]);
     }
     if alias.is_none() && terms > 0 {

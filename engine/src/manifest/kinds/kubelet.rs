@@ -67,7 +67,7 @@ fn check_unread(field: Field, alpha: bool) {
             [high.set(Literal::bare(lower)).changes, low.set(Literal::bare(upper)).changes].concat();
         let swap = Remedy::new(Intent::Slip, "Swap the two image GC thresholds.".into(), changes);
         high.invalid(&format!("above imageGCLowThresholdPercent, which is {lower}"))
-            .near(low.origin())
+            .and_at(low.origin())
             .mended_by((upper < lower).then_some(swap));
     }
     for signal in SIGNALS {

@@ -119,7 +119,7 @@ fn check_static(spec: Field) {
                 "invalid-value",
                 "is set, but a pool with spec.replicas may have no weight and no limit but nodes",
             )
-            .near(spec.get("replicas").origin())
+            .and_at(spec.get("replicas").origin())
             .mended_by([field.remove(Intent::Dropped)]);
     }
 }

@@ -44,7 +44,7 @@ fn price_change(spec: Field) -> Option<At<PriceChange>> {
     if price.is_present() && adjustment.is_present() {
         adjustment
             .fault("invalid-value", "is set beside spec.price, but only one of the two is allowed")
-            .near(price.origin())
+            .and_at(price.origin())
             .mended_by([adjustment, price].map(|field| field.remove(Intent::Dropped)));
     }
     if let Some(text) = price.str() {

@@ -134,7 +134,7 @@ fn refuse_crowd(term: Field, key: &'static str, other: &'static str) {
     let field = term.get(other);
     field
         .fault("invalid-value", &format!("is set beside {key}, which must stand alone in its term"))
-        .near(term.get(key).origin())
+        .and_at(term.get(key).origin())
         .mended_by([field.remove(Intent::Dropped)]);
 }
 

@@ -86,13 +86,16 @@ fn check_selects_template<'a>(wanted: Field<'a>, spec: Field<'a>) {
             None => "is missing".into(),
         };
         let problem = format!("is {:?}, but must match the template's label, which {found}", shorten(value));
+        let reported = field.fault("selector-mismatch", &problem);
+        if spec.object.is_swamped() {
+            continue;
+        }
         // A selector cannot be changed once it is applied, so the label comes first.
-        let label = if labels.contains_key(key) { written.get(key) } else { written.absent(key) };
+        let label = written.get(key);
         let description = format!("Give the template the label {}: {}.", shorten(key), shorten(value));
         let other = label.str().map(|other| Remedy { intent: Intent::Replaced, ..field.set(other) });
-        field
-            .fault("selector-mismatch", &problem)
-            .near(label.origin())
+        reported
+            .and_at(label.origin())
             .mended_by([Remedy { description, ..label.set(value) }].into_iter().chain(other));
     }
 }

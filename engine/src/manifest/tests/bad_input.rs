@@ -310,6 +310,13 @@ fn objects_that_would_be_lost_get_a_warning() {
 }
 
 #[test]
+fn guessing_stops_on_an_object_with_very_many_faults() {
+    let strays: String = (0..500).map(|index| format!("      label{index}: a\n")).collect();
+    let findings = planted("      labels: {team: shop}\n", &strays).all.findings;
+    assert_eq!((findings.len(), findings.iter().filter(|it| !it.remedies.is_empty()).count()), (500, 101));
+}
+
+#[test]
 fn a_stored_object_may_have_newer_fields_but_no_slips() {
     let live = |field: &str| {
         let text = format!(

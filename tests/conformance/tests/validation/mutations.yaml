@@ -109,7 +109,7 @@
     {a/b: true}, {resources: {cpu: 1}}]
 - {of: [overlay], at: capacity, values: [{cpu: 1}, {memory: 1Gi}, {pods: 1}, {ephemeral-storage: 1Gi}, {hugepages-2Mi: 1Gi}]}
 - {of: [pool, static-pool, beta-pool], at: replicas, values: [-1, 0, "1"]}
-- {of: [pool, beta-pool], at: template, values: [{}]}
+- {of: [pool, beta-pool], at: template, values: [{}, {spec: {nodeClassRef: {name: a}, requirements: []}}]}
 - {of: [pool, beta-pool], at: template.spec.resources, values: [{}, {requests: {cpu: 1}}]}
 - of: [pool spec.template.spec.expireAfter, pool spec.template.spec.terminationGracePeriod, claim spec.expireAfter,
     claim spec.terminationGracePeriod, pool spec.disruption.consolidateAfter, pool spec.disruption.expireAfter,
