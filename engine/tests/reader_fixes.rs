@@ -340,6 +340,20 @@ fn missing_fields() {
 }
 
 #[test]
+fn slips_that_only_help_together_are_one_fix() {
+    let (bound, sizes) = ("Gt\n          values: [\"3\"]", "In\n          values: [2, 4, 8, 16, 32, 48]");
+    let quoted = "In\n          values: [\"2\", \"4\", \"8\", \"16\", \"32\", \"48\"]";
+    let (one, two) = ("matchLabels:\n                    app: db", "app: db\n                  tier: data");
+    let nested = "matchLabels:\n                    app: db\n                    tier: data";
+    check_becomes(&[("wrong-type", bound, sizes, quoted), ("misplaced-field", one, two, nested)]);
+    check_undone(&[(
+        "misplaced-field",
+        "matchExpressions:\n                  - key: karpenter.k8s.aws/instance-memory\n                    operator: Gt\n                    values",
+        "key: karpenter.k8s.aws/instance-memory\n                operator: Gt\n                values",
+    )]);
+}
+
+#[test]
 fn a_field_between_two_homes_is_not_moved() {
     let stray = "        podAffinity: {}\n        requiredDuringSchedulingIgnoredDuringExecution: []\n";
     let text = format!("{WORKING}{stray}");

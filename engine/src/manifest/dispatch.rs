@@ -9,6 +9,7 @@ use alloc::vec::Vec;
 use super::field::{Field, alternatives, shorten};
 use super::kinds::{self, KINDS, Kind};
 use super::object::{Object, Reader};
+use super::together;
 use crate::base::finding::{Finding, Severity};
 use crate::base::spelling;
 use crate::yaml::Node;
@@ -90,6 +91,7 @@ fn read_known(reader: Reader, node: &Node, kind: &Kind, api_version: Option<&str
     }
     object.gaps.take().report(&object);
     if object.faults() > 0 && !object.is_scenario() {
+        together::join_errors(&object);
         reader.refuse(kind.name, &name);
     }
 }

@@ -5,9 +5,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::field::{Field, Keys, keys};
-use super::kinds;
 use super::object::{Step, path_text};
-use crate::base::quantity::Quantity;
+use super::{guess, kinds};
 use crate::base::remedy::Remedy;
 use crate::base::text;
 use crate::yaml::Value;
@@ -121,7 +120,7 @@ pub fn map_for<'a>(field: Field<'a>, key: &'a str, known: Keys) -> Option<Home> 
         }
     } else if has("tags") && has("id") && !field.object.is_scenario() {
         "tags"
-    } else if Quantity::parse(value).is_none() {
+    } else if guess::quantity(value).is_none() {
         return None;
     } else if has("requests") {
         if key.contains('/') { "limits" } else { "requests" }

@@ -18,6 +18,7 @@ mod object;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod together;
 
 use core::cell::RefCell;
 

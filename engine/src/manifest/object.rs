@@ -18,7 +18,7 @@ use crate::base::symbol::{Sym, Symbols};
 use crate::base::{Map, Set, names};
 use crate::yaml::{Extent, Node};
 
-const MOST_GUESSES: usize = 100;
+pub const MOST_GUESSES: usize = 100;
 
 /// Kind, namespace and name.
 pub type Identity = (Sym, Sym, Sym);
@@ -134,7 +134,7 @@ pub struct Object<'a> {
     faulty: RefCell<Set<String>>,
     faults: Cell<usize>,
     /// How many findings there were before it.
-    earlier_findings: usize,
+    pub earlier_findings: usize,
     live: bool,
     pub gaps: RefCell<Gaps>,
 }

@@ -8,8 +8,8 @@ use super::{Field, alternatives};
 use crate::base::finding::Severity;
 use crate::base::spelling;
 use crate::manifest::layout::{self, Home};
-use crate::manifest::object::{path_text, sentence};
-use crate::manifest::{guess, migration};
+use crate::manifest::object::{MOST_GUESSES, path_text, sentence};
+use crate::manifest::{guess, migration, together};
 use crate::yaml::Node;
 
 pub type Keys = &'static [&'static str];
@@ -33,10 +33,19 @@ impl<'a> Field<'a> {
         if self.mapping().is_some_and(|node| node.entries().iter().any(|entry| !known.contains(&&*entry.key)))
         {
             let free = self.free_keys(known);
-            for (key, field) in self.entries().filter(|(key, _)| !known.contains(key)) {
-                let meaning = if self.object.is_swamped() { None } else { field.meaning(key, known, &free) };
-                field.report_key(meaning, known);
-            }
+            let mut strays = self.entries().filter(|(key, _)| !known.contains(key));
+            let guessed = if self.object.is_swamped() { 0 } else { MOST_GUESSES };
+            let mut first: Vec<_> = strays
+                .by_ref()
+                .take(guessed)
+                .map(|(key, it)| (key, it, it.meaning(key, known, &free)))
+                .collect();
+            together::join_moves(first.iter_mut().filter_map(|(key, _, meaning)| match meaning {
+                Some(Meaning::Misplaced(home)) => Some((*key, home)),
+                _ => None,
+            }));
+            first.into_iter().for_each(|(_, field, meaning)| field.report_key(meaning, known));
+            strays.for_each(|(_, field)| field.report_key(None, known));
         }
         self
     }

@@ -313,7 +313,7 @@ fn objects_that_would_be_lost_get_a_warning() {
 fn guessing_stops_on_an_object_with_very_many_faults() {
     let strays: String = (0..500).map(|index| format!("      label{index}: a\n")).collect();
     let findings = planted("      labels: {team: shop}\n", &strays).all.findings;
-    assert_eq!((findings.len(), findings.iter().filter(|it| !it.remedies.is_empty()).count()), (500, 101));
+    assert_eq!((findings.len(), findings.iter().filter(|it| !it.remedies.is_empty()).count()), (500, 100));
 }
 
 #[test]
