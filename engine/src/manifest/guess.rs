@@ -2,6 +2,7 @@
 
 use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
 
 use crate::base::quantity::Quantity;
 use crate::base::spelling;
@@ -37,7 +38,7 @@ pub fn choice<'n>(text: &str, names: &[&'n str]) -> Option<&'n str> {
         return all().find(|name| meanings.contains(name));
     }
     // In `gp4` or `Windows2016`, the number is meant.
-    let digits = |text: &str| text.bytes().filter(u8::is_ascii_digit).collect::<alloc::vec::Vec<_>>();
+    let digits = |text: &str| text.bytes().filter(u8::is_ascii_digit).collect::<Vec<_>>();
     let alike = all().filter(|name| digits(name) == digits(text));
     spelling::nearest(text, alike).or_else(|| longer_or_shorter(text, names))
 }
@@ -115,5 +116,7 @@ pub fn label_name(text: &str) -> String {
 
 /// Whether it stands in for a value, as `${AMI_ID}` or `<redacted>` does.
 pub fn is_placeholder(text: &str) -> bool {
-    text.contains(['$', '{', '<', '*', '…']) || text.contains("XXX") || text.contains("...")
+    let text = text.to_lowercase();
+    text.contains(['$', '{', '<', '*', '…'])
+        || ["xxx", "...", "redacted"].iter().any(|mark| text.contains(mark))
 }
