@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use dryfit_engine::{Error, Input, Simulation};
 
-use super::{ensure_usable, warnings_pass};
+use super::{ensure_usable, is_usable, warnings_pass};
 use crate::args::{DiffArgs, DiffFormat};
 use crate::config::Config;
 use crate::formats::markdown;
@@ -24,9 +24,9 @@ pub fn run(args: &DiffArgs, terminal: &Terminal) -> Result<bool> {
     let (old_files, new_files) = (read(&args.old, args, &settings)?, read(&args.new, args, &settings)?);
     let (old, new) = (settings.read(&old_files.sources), settings.read(&new_files.sources));
     // One side may be empty: the change adds the first manifest, or takes the last away.
-    if old.is_empty() {
+    if !is_usable(&old) {
         ensure_usable(&new, &new_files, &settings, terminal)?;
-        ensure!(!new.is_empty(), "Nothing to compare: neither side holds a manifest.");
+        ensure!(is_usable(&new), "Nothing to compare: neither side holds a manifest.");
     }
 
     let (mut old_settings, mut new_settings) = (settings.clone(), settings.clone());

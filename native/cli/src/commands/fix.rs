@@ -48,6 +48,7 @@ pub fn run(args: &FixArgs, terminal: &Terminal) -> Result<bool> {
             results().map(|((source, _), text)| (source.name.as_str(), text.as_str())).collect();
         terminal.verbatim(&stream::join(&texts))?;
     }
-    terminal.complain(|page| text::fixed(page, &fixed, &written, &settings.options.read_only));
+    terminal
+        .complain(|page| text::fixed(page, &fixed, &files.sources, &written, &settings.options.read_only));
     Ok(warnings_pass(&fixed.plan.findings, &settings, terminal) && fixed.plan.is_success())
 }

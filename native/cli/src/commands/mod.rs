@@ -102,10 +102,17 @@ fn read_usable(files: &Files, settings: &Settings, terminal: &Terminal) -> Resul
     Ok(input)
 }
 
+/// An object that is refused leaves nothing to plan, but there is a fault to report and to fix.
+fn is_usable(input: &Input) -> bool {
+    let is_refusal =
+        |it: &Finding| it.severity == Severity::Error && it.locations.iter().any(|at| !at.object.is_empty());
+    !input.is_empty() || input.findings().iter().any(is_refusal)
+}
+
 fn ensure_usable(input: &Input, files: &Files, settings: &Settings, terminal: &Terminal) -> Result<()> {
     // Base files must not hide that the command before the pipe printed nothing.
     let is_blank = |source: &Source| source.text.trim().is_empty();
-    if !files.inputs().is_empty() && (input.is_empty() || files.inputs().iter().all(is_blank)) {
+    if !files.inputs().is_empty() && (!is_usable(input) || files.inputs().iter().all(is_blank)) {
         let findings = settings.read(files.inputs()).findings();
         terminal.complain(|page| text::findings(page, &findings, files.inputs()));
         let place = if let [only] = files.inputs() { &only.name } else { "the input" };

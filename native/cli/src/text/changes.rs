@@ -99,7 +99,7 @@ fn price(diff: &Diff) -> String {
         }
     };
     // A plan that places fewer pods is no saving.
-    let caveat = if new.pending > old.pending { ", without the Pending pods" } else { "" };
+    let caveat = if new.pending > old.pending { ", but more pods stay Pending" } else { "" };
     format!("{} an hour{change}{caveat}{}", arrow(before, after), if estimated { " (estimated)" } else { "" })
 }
 

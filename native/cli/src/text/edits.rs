@@ -13,6 +13,8 @@ use crate::escape::visible;
 const MOST_HUNKS: usize = 3;
 /// Of those removed, and of those added.
 const MOST_LINES: usize = 10;
+/// The columns before a line's text.
+const MARGIN: usize = 6;
 
 #[derive(Debug, PartialEq)]
 struct Hunk {
@@ -31,8 +33,11 @@ pub fn draw(page: &mut Page, edits: &[Edit], sources: &[Source]) {
     for group in groups.iter().take(MOST_HUNKS) {
         let Some(Hunk { line, removed, added }) = hunk(text_of(&group[0]), group) else { continue };
         page.paragraph(4, DIM, &format!("{}:{line}", group[0].file));
-        let indents = removed.iter().chain(&added).map(|it| it.len() - it.trim_start_matches(' ').len());
-        let indent = indents.min().unwrap_or(0);
+        // Depth matters in YAML, so the indentation goes only if the lines would not fit with it.
+        let lines = || removed.iter().chain(&added);
+        let fits = lines().all(|it| it.chars().count() + MARGIN <= page.width());
+        let indents = lines().map(|it| it.len() - it.trim_start_matches(' ').len());
+        let indent = indents.min().filter(|_| !fits).unwrap_or(0);
         for (sign, style, lines) in [('-', REMOVED, &removed), ('+', ADDED, &added)] {
             for text in lines {
                 page.escaped_line(&format!(
@@ -119,7 +124,7 @@ mod tests {
     fn only_lines_that_change_are_shown() {
         assert_eq!(
             drawn("a:\r\n  b: [x, y] # z\r\n", &[("x", "1"), ("y", "2")]),
-            "f:2\n- b: [x, y] # z\n+ b: [1, 2] # z"
+            "f:2\n-   b: [x, y] # z\n+   b: [1, 2] # z"
         );
         assert_eq!(drawn("a: 1\nc: 3\n", &[("1", "1\nb:\n  - 2")]), "f:2\n+ b:\n+   - 2");
         assert_eq!(drawn("a: 1\nb: 2\nargs: [s3cret]\n", &[("b: 2\n", "")]), "f:2\n- b: 2");

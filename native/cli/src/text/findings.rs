@@ -75,23 +75,29 @@ fn section(page: &mut Page, findings: &[Finding], severity: Severity, sources: &
 }
 
 fn draw(page: &mut Page, finding: &Finding, sources: &[Source]) {
-    cause(page, finding, &finding.message);
-    let (related, cited): (Vec<&Location>, Vec<&Location>) =
+    let (mut related, cited): (Vec<&Location>, Vec<&Location>) =
         finding.locations.iter().partition(|it| it.related);
-    let drawn = if finding.severity == Severity::Error { cited.len().min(MOST_SNIPPETS) } else { 0 };
-    cited[..drawn].iter().for_each(|location| snippet::draw(page, location, sources));
+    // Nothing is wrong, so it stays short.
+    if finding.severity == Severity::Note {
+        let places = words::places(cited).map(|places| format!(" ({places})")).unwrap_or_default();
+        cause(page, finding, &format!("{}{places}", finding.message));
+        return finding.fixes.iter().take(1).for_each(|best| fixes::line(page, "fix:", best));
+    }
+    cause(page, finding, &finding.message);
+    let most = if finding.severity == Severity::Error { MOST_SNIPPETS } else { 0 };
+    let (drawn, named) = cited.split_at(cited.len().min(most));
+    drawn.iter().for_each(|location| snippet::draw(page, location, sources));
+    related.retain(|it| {
+        !cited.iter().any(|by| by.file == it.file && (by.line..=by.end_line).contains(&it.line))
+    });
     for (lead, locations) in
-        [(if drawn > 0 { "also at" } else { "at" }, &cited[drawn..]), ("compare with", &related)]
+        [(if drawn.is_empty() { "at" } else { "also at" }, named), ("compare with", &related)]
     {
         if let Some(places) = words::places(locations.iter().copied()) {
             page.paragraph(2, DIM, &format!("{lead} {places}"));
         }
     }
-    match (finding.severity, finding.fixes.first()) {
-        // Nothing is wrong, so it stays short.
-        (Severity::Note, Some(best)) => fixes::line(page, "fix:", best),
-        _ => fixes::draw(page, &finding.fixes, sources),
-    }
+    fixes::draw(page, &finding.fixes, sources);
 }
 
 /// `message` under the finding's severity and, if it is a problem, its code.
@@ -100,6 +106,7 @@ pub(super) fn cause(page: &mut Page, finding: &Finding, message: &str) {
     match finding.severity {
         Severity::Error => headline(page, &label, BAD, BOLD, message),
         Severity::Warning => headline(page, &label, WARN, PLAIN, message),
+        Severity::Note if finding.is_condition() => headline(page, "depends:", WARN, PLAIN, message),
         Severity::Note => headline(page, "note:", INFO, PLAIN, message),
     }
 }

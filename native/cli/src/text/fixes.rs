@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use dryfit_engine::Source;
-use dryfit_engine::report::{Finding, Fix, Fixed, Severity};
+use dryfit_engine::report::{AppliedFix, Edit, Finding, Fix, Fixed, Severity};
 
 use super::page::{BOLD, DIM, GOOD, PLAIN, Page, WARN};
 use super::words::{self, count, list};
@@ -26,9 +26,14 @@ pub(super) fn line(page: &mut Page, label: &str, fix: &Fix) {
 }
 
 /// What was applied and assumed, what is left, and the verdict on the result.
-pub fn fixed(page: &mut Page, fixed: &Fixed, written: &[&Path], base: &[String]) {
-    for applied in &fixed.applied {
+pub fn fixed(page: &mut Page, fixed: &Fixed, sources: &[Source], written: &[&Path], base: &[String]) {
+    for (position, applied) in fixed.applied.iter().enumerate() {
         page.labelled(&format!("fixed[{}]:", applied.code), GOOD, PLAIN, &applied.fix.description);
+        let places =
+            applied.fix.edits.iter().filter_map(|edit| place(edit, &fixed.applied[..position], sources));
+        let mut places: Vec<String> = places.collect();
+        places.dedup();
+        page.paragraph(2, DIM, &format!("at {}", list(places, 4)));
         applied.fix.assumes.iter().for_each(|it| page.labelled("  assumes:", WARN, PLAIN, it));
     }
     let is_left = |it: &&Finding| {
@@ -55,6 +60,20 @@ pub fn fixed(page: &mut Page, fixed: &Fixed, written: &[&Path], base: &[String])
     };
     page.paragraph(0, BOLD, &outcome);
     plan::verdict(page, &fixed.plan.summary, &fixed.plan.findings);
+}
+
+/// Where the edit is in the text as given, before the `earlier` fixes moved it.
+fn place(edit: &Edit, earlier: &[AppliedFix], sources: &[Source]) -> Option<String> {
+    let source = sources.iter().find(|it| it.name == edit.file)?;
+    let mut offset = edit.start;
+    for before in earlier.iter().rev().flat_map(|it| &it.fix.edits).filter(|it| it.file == edit.file) {
+        if offset > before.start {
+            offset = offset
+                .checked_sub(before.start + before.text.len() as u32)
+                .map_or(before.start, |past| before.end + past);
+        }
+    }
+    Some(format!("{}:{}", edit.file, words::position(&source.text, offset).0))
 }
 
 /// The finding's best fix, and why it was left out.

@@ -55,6 +55,15 @@ fn nothing_usable_exits_with_2_and_the_cause() {
 }
 
 #[test]
+fn an_object_that_is_refused_is_reported_and_fixed_even_alone() {
+    let refused = format!("{POOL}  weight: 0\n");
+    let run = piped("plan -o json", &refused);
+    assert_eq!((run.status, &run.json()["findings"][0]["locations"][0]["line"]), (1, &13.into()));
+    let run = piped("fix", &refused);
+    assert_eq!((run.status, run.stdout.as_str()), (0, POOL));
+}
+
+#[test]
 fn a_file_that_cannot_be_read_is_named() {
     let folder = Folder::with(&[
         ("pool.yaml", POOL.as_bytes()),

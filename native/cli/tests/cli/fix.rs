@@ -43,6 +43,16 @@ fn the_result_differs_only_by_the_fix() {
 }
 
 #[test]
+fn each_fix_is_told_at_its_line_of_the_input() {
+    // The first fix takes a line away from above the second.
+    let input = working().replace("[on-demand]}\n", "[on-demand]}\n  weight: 0\n").replace("1Gi", "512m");
+    let run = piped("fix", &input);
+    assert_eq!(run.stdout.lines().count() + 1, input.lines().count(), "{run:?}");
+    let line = 1 + input.lines().position(|line| line.contains("512m")).unwrap();
+    assert!(run.stderr.contains(&format!("at <stdin>:{line}\n")), "{}", run.stderr);
+}
+
+#[test]
 fn input_with_no_fix_comes_back_whole() {
     let run = piped("fix", &working());
     assert_eq!((run.status, run.stdout), (0, working()));
