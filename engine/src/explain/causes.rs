@@ -16,6 +16,7 @@ use crate::base::symbol::Sym;
 use crate::base::{names, spelling, text};
 use crate::cluster::class::{Ignored, VolumeFaultKind};
 use crate::manifest::model::Operator;
+use crate::scheduling::requirements::Requirements;
 use crate::scheduling::resources::CORE;
 use crate::supply::TypeSet;
 
@@ -54,9 +55,7 @@ impl Explainer<'_> {
         let members = set.members();
         cause.origins = members.iter().map(|(_, it)| it.origin).collect();
         let accomplices = set.accomplices();
-        if !accomplices.is_empty()
-            && !matches!(funnel.steps[fatal].test, Test::Topology(_) | Test::Conflict(_))
-        {
+        if !accomplices.is_empty() && !["topology", "conflict"].contains(&cause.code) {
             let said = accomplices.chunk_by(|a, b| a.by == b.by).map(|own| {
                 let all = own.iter().map(|it| wording::expression(&it.expression, reasons.symbols));
                 format!("{} {}", wording::party(own[0], reasons.symbols), text::and(all))
@@ -84,11 +83,14 @@ impl Reasons<'_> {
         let (mut origin, mut related) = (step.origin, Vec::new());
         let (those, each): (String, Vec<usize>) = (self.those(&reached), reached.ones().collect());
         let text = match &step.test {
-            Test::Label(demand) => self.no_label(demand, &reached, &mut related),
             Test::Unsuited(unsuited) => {
                 format!("node class {} needs {}, which {those} lacks", self.class_name(), unsuited.needs)
             }
             Test::Sold => format!("{those} is not sold in {}", self.cluster.supply.catalog.region),
+            Test::Offering(demand) | Test::Label(demand) if let Some(text) = self.contradicted(demand) => {
+                return Some(Cause::new("conflict", text, [origin]));
+            }
+            Test::Label(demand) => self.no_label(demand, &reached, &mut related),
             Test::Offering(demand) => self.not_offered(position, demand, &reached),
             Test::Subnet => self.no_subnet(position, &reached),
             Test::Available => {
@@ -189,17 +191,23 @@ impl Reasons<'_> {
         }
     }
 
+    /// If it and the earlier demands on its key leave no value.
+    fn contradicted(&self, demand: &Demand) -> Option<String> {
+        let earlier = self
+            .funnel
+            .demands
+            .iter()
+            .take_while(|it| (it.by, &it.expression) != (demand.by, &demand.expression));
+        let earlier: Vec<&Demand> = earlier.filter(|it| it.key() == demand.key()).collect();
+        let together = Requirements::default()
+            .with(earlier.iter().chain([&demand]).map(|it| &it.expression), self.symbols);
+        let said = |it: &Demand| wording::demand(it, self.symbols);
+        (!earlier.is_empty() && together.get(demand.key())?.is_absent())
+            .then(|| format!("{}, but {}", said(demand), text::and(earlier.into_iter().map(said))))
+    }
+
     fn not_offered(&self, position: usize, demand: &Demand, reached: &TypeSet) -> String {
         let said = |it: &Demand| wording::demand(it, self.symbols);
-        let earlier = self.funnel.steps[..position].iter().filter_map(|step| match &step.test {
-            Test::Offering(other) if other.key() == demand.key() => Some(other),
-            _ => None,
-        });
-        let earlier: Vec<&Demand> = earlier.collect();
-        if !earlier.is_empty() && self.funnel.requirements.get(demand.key()).is_some_and(|it| it.is_absent())
-        {
-            return format!("{}, but {}", said(demand), text::and(earlier.into_iter().map(said)));
-        }
         let letters = if demand.key() == names::ZONE { self.letters() } else { String::new() };
         let sold = format!(
             "{} {}{letters}",

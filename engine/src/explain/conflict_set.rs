@@ -13,6 +13,7 @@ use crate::scheduling::constraint::Constraint;
 use crate::scheduling::matching::port_clash;
 use crate::scheduling::requirements::{Requirements, Undefined};
 use crate::scheduling::resources::{CORE, Resources};
+use crate::solve::group::Kind;
 use crate::supply::allocatable::{Breakdown, Sizing};
 use crate::supply::offerings::{Offer, is_offering_key};
 use crate::supply::{ResolvedClass, TypeSet};
@@ -138,13 +139,15 @@ impl<'a> ConflictSet<'a> {
             if let Part::Test(Test::Topology(standing), _) = member.part.clone()
                 && standing.key != names::HOSTNAME
             {
+                // A domain that no pool offers yet is empty, which only an affinity minds.
+                let domains = match standing.kind {
+                    Kind::Affinity => Some(Constraint::one_of(standing.open.iter().copied()))
+                        .filter(|it| !it.is_absent())?,
+                    Kind::Spread | Kind::AntiAffinity => Constraint::none_of(standing.closed.iter().copied()),
+                };
                 let mut open = Requirements::default();
-                open.add(
-                    names::unalias(standing.key),
-                    &Constraint::one_of(standing.open.iter().copied()),
-                    symbols,
-                );
-                batches.push(Some(open).filter(|_| !standing.open.is_empty())?);
+                open.add(names::unalias(standing.key), &domains, symbols);
+                batches.push(open);
             }
         }
         batches.into_iter().try_fold(labels, |labels, wanted| {

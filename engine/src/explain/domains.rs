@@ -54,7 +54,11 @@ impl Explainer<'_> {
                 && (!spread.honor_taints || Tolerance::strict(spec).bears_all(&pool.spec.taints, symbols))
             {
                 for domain in cluster.pool_domains(pool, key).into_iter().filter(|&domain| wanted(domain)) {
-                    sources.entry(domain).or_insert((0, Source::Pool(position)));
+                    let (_, source) = sources.entry(domain).or_insert((0, Source::Pool(position)));
+                    // A node of the plan has no line, and would not be there but for its pool.
+                    if matches!(source, Source::Node(id) if cluster.node(*id).launch.is_some()) {
+                        *source = Source::Pool(position);
+                    }
                 }
             }
         }

@@ -58,6 +58,8 @@ pub struct Standing {
     pub domains: Vec<(Sym, u32)>,
     /// Those of them that the rule leaves open, whatever the pool.
     pub open: Vec<Sym>,
+    /// Every known domain that it shuts, whether or not the pod allows it.
+    pub closed: Vec<Sym>,
     /// The key is a custom one, and the pool does not define it.
     pub undefined: bool,
     pub repelled_by: Option<ClassId>,
@@ -151,10 +153,6 @@ impl Funnel {
             .iter()
             .for_each(|why| sieve.reject_all(Test::Unready(why.clone()), unready_origin(pool, why)));
         if let Some(form) = question.form {
-            pool.spec
-                .replicas
-                .into_iter()
-                .for_each(|replicas| sieve.reject_all(Test::StaticPool, replicas.origin));
             form.class
                 .ignored
                 .iter()
@@ -178,6 +176,10 @@ impl Funnel {
         sieve.by_labels(&demands, &labels);
         sieve.by_offerings(demands.iter().filter(|demand| is_offering_key(demand.key())));
         sieve.by_size(question.form.map(|form| form.class));
+        // This comes late, since a static pool's nodes do take the pods that suit them.
+        if let Some(replicas) = pool.spec.replicas.filter(|_| question.form.is_some()) {
+            sieve.reject_all(Test::StaticPool, replicas.origin);
+        }
         for (remaining, limit) in question.limits.iter().zip(&pool.spec.limits) {
             sieve.keep(Test::Limit(*remaining, limit.quantity), limit.origin, |types| {
                 pool.room.keep_within(remaining, cluster.types_of(pool), types);
@@ -312,6 +314,8 @@ fn standing(
         .filter(|(_, count)| rule.counts.contains(&i64::from(*count)))
         .map(|&(it, _)| it)
         .collect();
+    let shut = group.domains.iter().filter(|(_, count)| !rule.counts.contains(&i64::from(**count)));
+    let closed = shut.map(|(&domain, _)| domain).collect();
     let undefined = !names::is_well_known(rule.label_key()) && before.get(rule.label_key()).is_none();
     let allowed = if group.by_host() {
         rule.settled(Host::Claim(usize::MAX), before).filter(|&passes| passes).map(|_| Constraint::any())
@@ -331,6 +335,7 @@ fn standing(
             min_domains: group.min_domains,
             domains,
             open,
+            closed,
             undefined,
             repelled_by,
         },

@@ -190,6 +190,9 @@ impl Explainer<'_> {
         let blocked = match position.filter(|_| standing.kind == Kind::Spread) {
             Some(position) => {
                 cause.remedies.splice(0..0, self.spread_remedies(class, position));
+                let too_few =
+                    spreads[position].min_domains.filter(|it| it.value as usize > standing.domains.len());
+                cause.origins.splice(0..0, too_few.map(|it| it.origin));
                 let domains = self.domains(class, position);
                 let stuck = domains
                     .iter()
@@ -199,8 +202,15 @@ impl Explainer<'_> {
                 let least = standing.domains.iter().filter(|&&(_, count)| count <= domain.count).count();
                 let subject = if least == 1 { "That domain" } else { &symbols[domain.name] };
                 cause.text += &format!(". {subject} counts because {why}");
-                // A pool needs no line to make a domain count that it does not rule out.
-                let by_default = origin.same(self.cluster.pools[pool].spec.meta.origin);
+                // While the pool makes the domain count by itself, nothing else is needed to.
+                let own = &self.cluster.pools[pool];
+                let sold = self
+                    .cluster
+                    .types_of(own)
+                    .values_among(standing.key, &self.cluster.supply.all())
+                    .any(|it| it == domain.name);
+                let by_default =
+                    sold && own.written.get(standing.key).is_none_or(|it| it.allows(domain.name, symbols));
                 if by_default { &mut cause.related } else { &mut cause.origins }.push(origin);
                 domain.name
             }

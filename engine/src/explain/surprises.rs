@@ -295,19 +295,12 @@ impl Explainer<'_> {
             })
             .collect();
         let &(_, pool) = hit.first()?;
-        let (name, ids) = (
-            wording::pool(pool, symbols),
-            text::list(hit.iter().map(|(it, _)| &self.workloads[it.index()].id), 3, "and"),
-        );
+        let ids = text::list(hit.iter().map(|(it, _)| &self.workloads[it.index()].id), 3, "and");
         let (code, effect) = match key {
-            names::ARCH => (
-                "open-architecture",
-                "arm64 nodes, which are cheaper. An image built only for amd64 would not start",
-            ),
+            names::ARCH => ("open-architecture", "arm64 nodes, where an amd64 image fails"),
             _ => ("open-capacity-type", "spot nodes, which EC2 can take back"),
         };
-        let message =
-            format!("Neither {name} nor its pods require a {}, so {ids} would get {effect}.", &symbols[key]);
+        let message = format!("Nothing requires a {}, so {ids} would get {effect}.", &symbols[key]);
         Some(Finding::note(code, message).at(pool.spec.meta.origin))
     }
 

@@ -26,7 +26,7 @@ const CHANGES: [Change; 16] = [
         })
     }),
     ((0, 35), "has no minValues", |cluster| requirements(cluster).find_map(|it| Some(it.min_values?.origin))),
-    ((0, 37), "also ignores a pod whose preferred node affinity names a hostname", |cluster| {
+    ((1, 5), "also ignores a pod whose preferred node affinity names a hostname", |cluster| {
         in_pods(cluster, |class| {
             let mut preferred = class.spec.preferred_terms.iter().flat_map(|(_, term)| &term.expressions);
             Some(preferred.find(|it| it.key.value == names::HOSTNAME)?.origin)

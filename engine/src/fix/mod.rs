@@ -12,6 +12,7 @@ use self::trial::{Lab, Trial};
 use crate::base::finding::{Finding, Severity};
 use crate::base::origin::Source;
 use crate::base::remedy::{Intent, Remedy};
+use crate::catalog::PriceSource;
 use crate::edit::Draft;
 use crate::options::Effort;
 use crate::report::Fix;
@@ -38,18 +39,16 @@ impl Candidate {
     fn report(&self, before: &Simulation, verified: bool) -> Fix {
         let cost = self.trial.as_ref().filter(|_| verified).map(|it| it.hourly_cost());
         let (old, currency) = (before.hourly_cost(), &before.cluster.supply.catalog.currency);
-        let price = match cost {
+        let mut launches =
+            self.trial.iter().flat_map(|it| it.cluster.nodes()).filter_map(|(_, node)| node.launch.as_ref());
+        let about = if launches.any(|it| it.price_source != PriceSource::Listed) { "about " } else { "" };
+        let price = match cost.filter(|it| it.0 > 0 || old.0 > 0) {
             None => String::new(),
-            Some(new) if new.0 == 0 && old.0 == 0 => String::new(),
             Some(new) if new == old => " The price stays the same.".into(),
-            Some(new) if old.0 == 0 => {
-                format!(" The new nodes then cost {:.4} {currency} an hour.", new.as_f64())
+            Some(new) => {
+                let was = if old.0 == 0 { String::new() } else { format!(", not {:.4}", old.as_f64()) };
+                format!(" The new nodes then cost {about}{:.4} {currency} an hour{was}.", new.as_f64())
             }
-            Some(new) => format!(
-                " The new nodes then cost {:.4} {currency} an hour, not {:.4}.",
-                new.as_f64(),
-                old.as_f64()
-            ),
         };
         let description = format!("{}{price}", self.description);
         Fix {

@@ -31,6 +31,10 @@ impl Constraint {
         Self { values: Arc::new([value]), open: false, at_least: None, at_most: None, min_values: 0 }
     }
 
+    pub fn none_of(values: impl IntoIterator<Item = Sym>) -> Self {
+        Self { open: true, ..Self::one_of(values) }
+    }
+
     pub fn absent() -> Self {
         Self::one_of([])
     }

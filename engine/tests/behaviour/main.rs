@@ -2,11 +2,15 @@
 
 mod allocatable;
 mod capacity;
+mod causes;
 mod controllers;
 mod explanations;
+mod fixes;
 mod known_faults;
+mod lints;
 mod pastes;
 mod pools;
 mod support;
+mod surprises;
 mod topology;
 mod volumes;

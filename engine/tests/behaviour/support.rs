@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dryfit_engine::report::{Finding, Plan, PoolExplanation, Workload};
+use dryfit_engine::report::{Finding, Fix, Plan, PoolExplanation, Severity, Workload};
 use dryfit_engine::{Catalog, Input, Options, Query, Simulation, Source};
 
 pub const ZONE: &str = "topology.kubernetes.io/zone";
@@ -84,6 +84,11 @@ pub fn affinity(kind: &str, app: &str, key: &str, more: &str) -> String {
     )
 }
 
+pub fn catalog(region: &str) -> Arc<Catalog> {
+    let path = format!("{}/../catalog-snapshots/{region}.txt", env!("CARGO_MANIFEST_DIR"));
+    Arc::new(Catalog::parse(&std::fs::read_to_string(path).unwrap()).unwrap())
+}
+
 pub struct Run {
     pub text: String,
     pub simulation: Simulation,
@@ -101,9 +106,8 @@ pub fn run_with(documents: &[&str], configure: impl FnOnce(&mut Options)) -> Run
     configure(&mut options);
     let text = documents.join("---\n");
     let input = Input::read(&[Source::new("input.yaml", text.as_str())]);
-    let path = format!("{}/../catalog-snapshots/{}.txt", env!("CARGO_MANIFEST_DIR"), input.region(&options));
-    let catalog = Catalog::parse(&std::fs::read_to_string(path).unwrap()).unwrap();
-    let simulation = Simulation::run(input, Arc::new(catalog), &options).unwrap();
+    let catalog = catalog(&input.region(&options));
+    let simulation = Simulation::run(input, catalog, &options).unwrap();
     Run { text, plan: simulation.plan(), simulation }
 }
 
@@ -136,6 +140,40 @@ impl Run {
     pub fn finding(&self, code: &str) -> &Finding {
         let found = self.plan.findings.iter().find(|finding| finding.code == code);
         found.unwrap_or_else(|| panic!("no finding {code} among {:#?}", self.plan.findings))
+    }
+
+    pub fn note(&self, code: &str) -> Option<String> {
+        self.plan
+            .findings
+            .iter()
+            .find(|it| it.code == code && it.severity == Severity::Note)
+            .map(|it| it.message.clone())
+    }
+
+    /// The codes of errors and warnings.
+    pub fn warnings(&self) -> Vec<&str> {
+        self.plan
+            .findings
+            .iter()
+            .filter(|it| it.severity != Severity::Note)
+            .map(|it| it.code.as_str())
+            .collect()
+    }
+
+    /// The text of each location that is part of the fault.
+    pub fn cited(&self, code: &str) -> Vec<&str> {
+        let own = self.finding(code).locations.iter().filter(|it| !it.related);
+        own.map(|it| &self.text[it.start as usize..it.end as usize]).collect()
+    }
+
+    pub fn fixed_by(&self, fix: &Fix) -> String {
+        assert!(fix.verified, "{fix:?}");
+        let mut text = self.text.clone();
+        fix.edits
+            .iter()
+            .rev()
+            .for_each(|it| text.replace_range(it.start as usize..it.end as usize, &it.text));
+        text
     }
 
     pub fn explain(&self, workload: &str, pool: &str) -> PoolExplanation {

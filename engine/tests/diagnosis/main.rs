@@ -2,6 +2,7 @@
 
 mod faults;
 mod layout;
+mod minimal;
 mod planted;
 mod random;
 mod scenario;

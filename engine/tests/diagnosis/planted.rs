@@ -3,8 +3,6 @@
 //! `DRYFIT_PLANTED_SEEDS` is a count or a range, as in `2000` or `17..18`. Add `--nocapture` to see the
 //! rates of a run that passes.
 
-use std::ops::Range;
-
 use dryfit_engine::Effort;
 use dryfit_engine::report::{Finding, Fix, Location, Plan};
 
@@ -12,7 +10,7 @@ use crate::faults::{self, Harm, Kind};
 use crate::layout::{self, Written};
 use crate::random::Random;
 use crate::scenario::Scenario;
-use crate::support::{CONFIGURATIONS, complaints, in_parallel, plan};
+use crate::support::{CONFIGURATIONS, complaints, in_parallel, plan, seeds};
 
 /// A location this short counts on each of its lines. A longer one counts only where it starts.
 const SHORT_SPAN: u32 = 8;
@@ -27,13 +25,6 @@ struct Trial {
     first: Option<Finding>,
     located: bool,
     fixed: bool,
-}
-
-fn seeds() -> Range<u64> {
-    let asked = std::env::var("DRYFIT_PLANTED_SEEDS").unwrap_or("400".into());
-    let (start, end) = asked.split_once("..").unwrap_or(("0", &asked));
-    let number = |text: &str| text.parse().expect("DRYFIT_PLANTED_SEEDS is a count or a range");
-    number(start)..number(end)
 }
 
 /// A variation that works, with the fault in it, and its plan.
@@ -117,7 +108,9 @@ fn tally<'a>(trials: impl Iterator<Item = &'a Trial>) -> (usize, usize) {
 fn the_first_finding_has_the_planted_line_and_a_fix_that_works() {
     let kinds = faults::kinds();
     let scenarios = Vec::from_iter(CONFIGURATIONS.values().map(|text| Scenario::parse(text)));
-    let trials = in_parallel(&Vec::from_iter(seeds()), |&seed| trial(seed, &kinds, &scenarios));
+    let trials = in_parallel(&Vec::from_iter(seeds("DRYFIT_PLANTED_SEEDS", 400)), |&seed| {
+        trial(seed, &kinds, &scenarios)
+    });
 
     let of_kind = |name: &'static str| trials.iter().filter(move |it| it.kind == name);
     let misses = kinds.iter().filter_map(|kind| of_kind(kind.name).find(|it| !it.located || !it.fixed));

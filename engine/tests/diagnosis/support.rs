@@ -56,3 +56,11 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync)
     });
     results.into_inner().unwrap().into_values().collect()
 }
+
+/// A count or a range, from the environment.
+pub fn seeds(variable: &str, count: u64) -> std::ops::Range<u64> {
+    let asked = std::env::var(variable).unwrap_or(count.to_string());
+    let (start, end) = asked.split_once("..").unwrap_or(("0", &asked));
+    let number = |text: &str| text.parse().unwrap_or_else(|_| panic!("{variable} is a count or a range"));
+    number(start)..number(end)
+}

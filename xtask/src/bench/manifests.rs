@@ -4,6 +4,18 @@
 const CPUS: [&str; 7] = ["100m", "250m", "500m", "1", "200m", "750m", "2"];
 const MEMORIES: [&str; 6] = ["128Mi", "512Mi", "1Gi", "256Mi", "2Gi", "4Gi"];
 
+/// Each of these two follows [`pool`], and adds to its requirements.
+pub const MISSPELT_FAMILY: &str =
+    "        - {key: karpenter.k8s.aws/instance-family, operator: In, values: [m6ii]}\n";
+pub const THIRD_ZONE: &str =
+    "        - {key: topology.kubernetes.io/zone, operator: In, values: [us-east-1a, us-east-1b]}
+---
+apiVersion: v1
+kind: Node
+metadata: {name: fargate, labels: {topology.kubernetes.io/zone: us-east-1c}}
+spec: {taints: [{key: eks.amazonaws.com/compute-type, value: fargate, effect: NoSchedule}]}
+";
+
 /// A pool and its node class. With no cap it allows every type, zone and capacity type.
 pub fn pool(most_vcpus: Option<u32>) -> String {
     let cap = most_vcpus.map(|most| {

@@ -27,27 +27,47 @@ pub struct Args {
 struct Benchmark {
     name: &'static str,
     manifests: String,
-    pods: u32,
+    /// Placed, and left Pending.
+    pods: (u32, u32),
     most_time: Duration,
     most_bytes: Option<u64>,
 }
 
-fn benchmarks() -> [Benchmark; 3] {
+fn benchmarks() -> [Benchmark; 6] {
     let fleet = |name, most_vcpus| Benchmark {
         name,
         manifests: manifests::pool(most_vcpus) + &manifests::deployments(100, 10_000),
-        pods: 10_000,
+        pods: (10_000, 0),
         most_time: Duration::from_secs(1),
         most_bytes: Some(200 * MEGABYTE),
     };
     let paste = Benchmark {
         name: "small-paste",
         manifests: manifests::pool(None) + &manifests::deployments(2, 12),
-        pods: 12,
+        pods: (12, 0),
         most_time: Duration::from_millis(50),
         most_bytes: None,
     };
-    [fleet("all-types", None), fleet("small-nodes", Some(4)), paste]
+    let faulty = |name, fault: &str, pods| Benchmark {
+        name,
+        manifests: manifests::pool(None) + fault + &manifests::deployments(2, 12),
+        pods,
+        ..paste
+    };
+    let all_stranded = Benchmark {
+        manifests: manifests::pool(None)
+            + manifests::MISSPELT_FAMILY
+            + &manifests::deployments(1000, 100_000),
+        pods: (0, 100_000),
+        most_time: Duration::from_secs(5),
+        most_bytes: None,
+        ..fleet("all-stranded", None)
+    };
+    let (slip, zone) = (
+        faulty("slip", manifests::MISSPELT_FAMILY, (0, 12)),
+        faulty("third-zone", manifests::THIRD_ZONE, (4, 8)),
+    );
+    [fleet("all-types", None), fleet("small-nodes", Some(4)), paste, slip, zone, all_stranded]
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -65,7 +85,12 @@ pub fn run(args: &Args) -> Result<()> {
         let runs = (0..args.runs).map(|_| measure(&binary, &input));
         let mut runs = runs.collect::<Result<Vec<_>>>().context(benchmark.name)?;
         let summary = summary(&input)?;
-        ensure!(summary.scheduled == benchmark.pods, "{} placed {} pods", benchmark.name, summary.scheduled);
+        ensure!(
+            (summary.scheduled, summary.pending) == benchmark.pods,
+            "{} placed {} pods",
+            benchmark.name,
+            summary.scheduled
+        );
 
         runs.sort();
         let peak = runs.iter().map(|(_, bytes)| *bytes).max().unwrap_or(0);
@@ -74,7 +99,7 @@ pub fn run(args: &Args) -> Result<()> {
         println!(
             "{:<12} {:>6} {:>6}{} {:>9} MB  {:?}{}: {}",
             benchmark.name,
-            summary.scheduled,
+            summary.pods,
             summary.new_nodes,
             times.map(|time| format!(" {:>8.1} ms", time.as_secs_f64() * 1e3)).concat(),
             peak.div_ceil(MEGABYTE),
@@ -96,7 +121,7 @@ fn measure(binary: &Path, input: &Path) -> Result<(Duration, u64)> {
     let start = Instant::now();
     let exit = command.spawn()?.wait4()?;
     let time = start.elapsed();
-    ensure!(exit.status.success(), "{command:?} did not place every pod: {}", exit.status);
+    ensure!(matches!(exit.status.code(), Some(0 | 1)), "{command:?} failed: {}", exit.status);
     Ok((time, exit.rusage.maxrss))
 }
 

@@ -12,9 +12,9 @@ use crate::base::remedy::{Change, Intent, Remedy, Spot};
 use crate::base::symbol::Sym;
 use crate::base::{Map, names, spelling, text};
 use crate::catalog::Region;
-use crate::explain::remedies::is_label;
+use crate::explain::remedies::{is_label, rename_key};
 use crate::explain::wording;
-use crate::manifest::model::Operator;
+use crate::manifest::model::{Expression, Operator};
 use crate::scheduling::validation::known_values;
 
 /// Real on other clouds, where a chart may also run.
@@ -47,7 +47,9 @@ fn exists_elsewhere(key: Sym, value: &str, here: &[&str]) -> Option<bool> {
         // Another region has a finding of its own.
         names::ZONE | names::ZONE_ID | names::REGION => {
             Region::find(value).or(Region::of_zone(value)).is_some_and(|it| {
-                let is_local = value.strip_prefix(it.code).is_some_and(|rest| rest.starts_with('-'));
+                let is_local = value
+                    .strip_prefix(it.code)
+                    .is_some_and(|rest| rest.starts_with('-') && rest.matches('-').count() > 1);
                 is_local
                     || !here.iter().any(|zone| Region::of_zone(zone).is_some_and(|own| own.code == it.code))
             }) && !(key == names::ZONE && Region::find(value).is_some())
@@ -135,6 +137,24 @@ impl<'a> Linter<'a> {
         found.take(super::MOST_OF_A_KIND).collect()
     }
 
+    /// The other key that has all of these values.
+    fn key_for(&self, expression: &Expression) -> Option<Sym> {
+        let mut keys = [
+            names::INSTANCE_TYPE,
+            names::INSTANCE_FAMILY,
+            names::INSTANCE_CATEGORY,
+            names::INSTANCE_SIZE,
+            names::ZONE,
+            names::ZONE_ID,
+            names::REGION,
+        ]
+        .into_iter();
+        keys.find(|&key| {
+            let real = self.real_values(key);
+            names::is_well_known(expression.key.value) && expression.values.iter().all(|it| real.contains(it))
+        })
+    }
+
     fn stray_values(&self, it: &Use<'a>, key: Sym, real: &[At<Sym>]) -> Option<Finding> {
         let (cluster, symbols, expression) =
             (self.explainer.cluster, &self.explainer.cluster.symbols, &it.expression);
@@ -167,7 +187,9 @@ impl<'a> Linter<'a> {
             _ if listed => format!("no instance type in {} has", cluster.supply.catalog.region),
             _ => "no pool of the input has".into(),
         };
+        let other_key = all_stray.then(|| self.key_for(expression)).flatten().map(|it| &symbols[it]);
         let hint = match meant {
+            _ if let Some(key) = other_key => format!(" Did you mean {key}?"),
             Some(meant) => format!(" Did you mean {meant}?"),
             None if here.len() <= 8 => format!(" There are {}.", text::list(&here, 8, "and")),
             None => String::new(),
@@ -179,7 +201,14 @@ impl<'a> Linter<'a> {
         let message =
             format!("{title} has {}, but {holder} {names}.{hint}", wording::expression(expression, symbols));
 
-        let mut remedies = Vec::new();
+        let rekey = |key: &str| {
+            Remedy::new(
+                Intent::Slip,
+                format!("Write {key} for {}.", &symbols[expression.key.value]),
+                [rename_key(expression, key)],
+            )
+        };
+        let mut remedies: Vec<Remedy> = other_key.map(rekey).into_iter().collect();
         let listed_too = |meant: &str| matched.iter().any(|it| &symbols[it.value] == meant);
         let mend = |&(it, meant): &(&At<Sym>, Option<&str>)| match meant {
             Some(meant) if !listed_too(meant) => Some(Change::Set(Spot::at(it.origin), meant.into())),

@@ -53,6 +53,12 @@ pub fn advise<'a>(
             Part::Test(Test::Limit(remaining, limit), _) => adviser.raise_limit(at, remaining, *limit),
             Part::Test(Test::Subnet, _) => adviser.add_subnet(at, member.origin),
             Part::Test(Test::Resource(names::EPHEMERAL_STORAGE, wanted), _) => adviser.enlarge_disk(*wanted),
+            Part::Test(Test::StaticPool, _) => adviser.add_replicas(),
+            Part::Test(Test::HostPort, _) => {
+                let change = Change::Remove(Spot::at(member.origin).key("hostPort"));
+                adviser.offer(Intent::Dropped, "Remove the pod's hostPort.".into(), [change]);
+                adviser.assuming(Some("nothing reaches the pod through its node's address".into()));
+            }
             Part::Setting(resource, _) => adviser.drop_setting(*resource, member.origin),
             Part::Daemon(position) => adviser.advice.related.push(reasons.cluster.daemons[*position].origin),
             _ => {}

@@ -7,8 +7,8 @@ use super::Adviser;
 use crate::base::names;
 use crate::base::origin::At;
 use crate::base::remedy::{Change, Intent, Spot};
-use crate::base::spelling;
 use crate::base::symbol::Sym;
+use crate::base::{spelling, text};
 use crate::cluster::class::{Ignored, VolumeFaultKind};
 use crate::cluster::pool::Unready;
 use crate::explain::lints::keys::meant_key;
@@ -144,6 +144,18 @@ impl Adviser<'_> {
                         changes,
                     );
                 }
+            }
+            Invalid::ValueSyntax { value, .. } if self.written.path(value.origin).ends_with(']') => {
+                let parts: Vec<&str> =
+                    symbols[value.value].split([',', ' ']).filter(|it| !it.is_empty()).collect();
+                let Some((first, rest)) = parts.split_first() else { return };
+                let more = rest.iter().map(|&it| Change::Append(Spot::at(value.origin).up(), it.into()));
+                let changes = [Change::Set(Spot::at(value.origin), (*first).into())].into_iter().chain(more);
+                self.offer(
+                    Intent::Slip,
+                    format!("List {} as values of their own.", text::and(&parts)),
+                    changes,
+                );
             }
             Invalid::RepeatedTaint(taint) => {
                 self.offer(

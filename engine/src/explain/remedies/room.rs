@@ -50,6 +50,20 @@ impl Adviser<'_> {
         }
     }
 
+    pub(super) fn add_replicas(&mut self) {
+        let Reasons { cluster, pool, symbols, .. } = self.reasons;
+        let Some(replicas) = pool.spec.replicas.filter(|_| cluster.settings.static_capacity) else { return };
+        for more in [1, self.pending.div_ceil(2), self.pending] {
+            let count = replicas.value as usize + more;
+            let description = format!("Raise the replicas of {} to {count}.", wording::pool(pool, symbols));
+            self.offer(
+                Intent::Widened,
+                description,
+                [Change::Set(Spot::at(replicas.origin), Literal::bare(count))],
+            );
+        }
+    }
+
     pub(super) fn drop_setting(&mut self, resource: Sym, origin: Origin) {
         let path = self.written.path(origin);
         if resource == names::EPHEMERAL_STORAGE && path.contains("blockDeviceMappings") {

@@ -6,7 +6,6 @@ use std::path::Path;
 
 use regex_lite::Regex;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::{Run, dryfit, items, root};
@@ -19,21 +18,21 @@ struct Case {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 struct Expect {
     scheduled: Option<u64>,
     pending: Option<u64>,
     new_nodes: Option<(usize, usize)>,
     zone_counts: BTreeMap<String, Vec<u64>>,
     every_new_node: BTreeMap<String, String>,
-    #[serde(flatten)]
-    others: BTreeMap<String, IgnoredAny>,
+    exit: Option<i32>,
+    mentions: Vec<String>,
+    blames: Option<String>,
+    fixable: bool,
 }
 
-const DIAGNOSIS_KEYS: [&str; 4] = ["exit", "mentions", "blames", "fixable"];
-
 #[test]
-fn every_case_has_its_outcome() {
+fn every_case_holds() {
     let entries = fs::read_dir(root().join("tests/cases")).unwrap();
     let folders: BTreeSet<_> = entries.map(|it| it.unwrap().path()).filter(|it| it.is_dir()).collect();
     assert!(!folders.is_empty());
@@ -51,12 +50,44 @@ fn run(folder: &Path) -> Vec<String> {
     if run.status > 1 {
         return vec![format!("exit {}: {}", run.status, run.stderr)];
     }
-    faults(&run.json(), &case.expect)
+    let (plan, text) = (run.json(), fs::read_to_string(folder.join("input.yaml")).unwrap());
+    let mut faults =
+        [outcome_faults(&plan, &case.expect), finding_faults(&plan, &case.expect, &text)].concat();
+    faults.extend(
+        case.expect
+            .exit
+            .filter(|&it| it != run.status)
+            .map(|it| format!("exit {}, expected {it}", run.status)),
+    );
+    if case.expect.fixable {
+        let fixed = Run::of(dryfit("fix input.yaml").args(&case.args).current_dir(folder), "").stdout;
+        let summary = &Run::of(dryfit("plan - -o json").args(&case.args), &fixed).json()["summary"];
+        if fixed == text || summary["pending"] != 0 || summary["scheduled"] == 0 {
+            faults.push(format!("fix leaves {summary}"));
+        }
+    }
+    faults
 }
 
-fn faults(plan: &Value, expect: &Expect) -> Vec<String> {
-    let unknown = expect.others.keys().filter(|key| !DIAGNOSIS_KEYS.contains(&key.as_str()));
-    let mut faults: Vec<String> = unknown.map(|key| format!("case.json has the unknown key {key}")).collect();
+fn finding_faults(plan: &Value, expect: &Expect, text: &str) -> Vec<String> {
+    let findings = items(&plan["findings"]);
+    let unmentioned = expect.mentions.iter().filter(|pattern| {
+        let pattern = Regex::new(&format!("(?is){pattern}")).unwrap();
+        !findings.iter().any(|it| pattern.is_match(it["message"].as_str().unwrap()))
+    });
+    let mut faults: Vec<String> = unmentioned.map(|it| format!("no finding mentions /{it}/")).collect();
+    if let Some(blamed) = &expect.blames {
+        let line = text.lines().position(|it| it.contains(blamed)).unwrap() + 1;
+        let mut locations =
+            findings.iter().filter(|it| it["severity"] != "note").flat_map(|it| items(&it["locations"]));
+        faults
+            .extend((!locations.any(|it| it["line"] == line)).then(|| format!("line {line} is not blamed")));
+    }
+    faults
+}
+
+fn outcome_faults(plan: &Value, expect: &Expect) -> Vec<String> {
+    let mut faults = Vec::new();
     for (key, expected) in [("scheduled", expect.scheduled), ("pending", expect.pending)] {
         let found = &plan["summary"][key];
         if let Some(expected) = expected.filter(|expected| found != expected) {

@@ -1,0 +1,86 @@
+//! What a Pending workload's finding says and cites.
+
+use crate::support::*;
+
+const FAMILY: &str = "karpenter.k8s.aws/instance-family";
+const CPUS: &str = "karpenter.k8s.aws/instance-cpu";
+
+#[test]
+fn only_the_requirements_that_take_part_are_cited() {
+    let pool = pool_with("main", &[ON_DEMAND, &is_in(FAMILY, "m5, c5"), &is_in(CPUS, "'2', '4'")], "", "");
+    let run = run(&[&pool, &deployment("web", 1, "cpu: 6, memory: 1Gi", "")]);
+    assert_eq!(run.cited("too-small"), ["cpu: 6", &is_in(CPUS, "'2', '4'")]);
+    assert!(
+        run.finding("too-small")
+            .message
+            .contains("since the pool requires karpenter.k8s.aws/instance-cpu In [2, 4]")
+    );
+}
+
+#[test]
+fn a_daemonset_is_cited_only_if_the_pod_would_fit_without_it() {
+    let daemons = [
+        workload("DaemonSet", "large", "memory: 2Gi", "", ""),
+        workload("DaemonSet", "small", "memory: 10Mi", "", ""),
+    ];
+    let run =
+        run(&[&pool("main", "m5.large"), &daemons[0], &daemons[1], &deployment("web", 1, "memory: 6Gi", "")]);
+    assert_eq!(run.cited("too-small"), ["memory: 6Gi", "memory: 2Gi", &is_in(TYPE, "m5.large")]);
+    assert!(
+        run.finding("too-small").message.contains("2048Mi for DaemonSet large and 10Mi for DaemonSet small")
+    );
+}
+
+#[test]
+fn a_warning_whose_fix_places_the_pods_becomes_their_cause() {
+    let pool = pool_with("main", &[ON_DEMAND], "taints: [{key: team, effect: NoSchedule}]", "");
+    let run = run(&[&pool, &deployment("web", 2, "cpu: 1", "toleration: [{key: team, operator: Exists}]")]);
+    let first = &run.plan.findings[0];
+    assert!(first.message.lines().next().unwrap().contains("Did you mean tolerations?"), "{}", first.message);
+    assert!(run.fixed_by(&first.fixes[0]).contains("tolerations: [{key: team, operator: Exists}]"));
+    assert!(run.plan.findings.iter().all(|it| it.code != "unknown-field"));
+}
+
+#[test]
+fn an_affinity_that_would_match_in_another_namespace_says_so() {
+    let cache = deployment("cache", 1, "cpu: 1", "").replace("name: cache}", "name: cache, namespace: data}");
+    let run = run(&[
+        &pool("main", "m5.xlarge"),
+        &cache,
+        &deployment("web", 1, "cpu: 1", &affinity("podAffinity", "cache", ZONE, "")),
+    ]);
+    let finding = run.finding("topology");
+    assert!(
+        finding.message.contains("would match Deployment data/cache in namespace data"),
+        "{}",
+        finding.message
+    );
+    assert!(run.fixed_by(&finding.fixes[0]).contains("namespaces: [data]"));
+}
+
+#[test]
+fn a_static_pool_is_blamed_only_for_pods_that_suit_it() {
+    let gate = scenario("karpenter: {settings: {FEATURE_GATES: StaticCapacity=true}}");
+    let pool = pool_with("main", &[ON_DEMAND, &is_in(TYPE, "m5.large")], "", "replicas: 1");
+    let arm =
+        run(&[&gate, &pool, &deployment("web", 1, "cpu: 1", "nodeSelector: {kubernetes.io/arch: arm64}")]);
+    assert_eq!(arm.plan.findings[0].code, "label-mismatch");
+    let many = run(&[&gate, &pool, &deployment("web", 2, "cpu: 1", "")]);
+    assert!(many.fixed_by(&many.finding("static-pool").fixes[0]).contains("replicas: 2}\n---"));
+}
+
+#[test]
+fn a_claim_narrowed_below_its_min_values_is_refused() {
+    let pool = pool_with("main", &[&format!("{{key: {ZONE}, operator: Exists, minValues: 2}}")], "", "");
+    let run =
+        run(&[&pool, &deployment("web", 1, "cpu: 1", &format!("nodeSelector: {{{ZONE}: us-east-2a}}"))]);
+    assert_eq!(run.counts(), (0, 1, 0));
+    assert!(run.finding("min-values").message.contains("API server refuses the claim"));
+}
+
+#[test]
+fn a_windows_image_suits_gpu_types() {
+    let class = class("amiSelectorTerms: [{alias: windows2022@latest}]");
+    let run = run(&[&class, &pool("main", "g4dn.xlarge"), &deployment("web", 1, "cpu: 1", "")]);
+    assert_eq!(run.launched(), ["main g4dn.xlarge a"]);
+}
