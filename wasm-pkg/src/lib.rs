@@ -49,11 +49,16 @@ pub struct Input {
 #[wasm_bindgen]
 impl Input {
     #[wasm_bindgen(constructor)]
-    pub fn read(names: Vec<String>, texts: Vec<String>, options: &str) -> Result<Input, JsError> {
+    pub fn read(
+        names: Vec<String>,
+        texts: Vec<String>,
+        namespace: &str,
+        options: &str,
+    ) -> Result<Input, JsError> {
         let options = from_json("options", options)?;
         let sources: Vec<_> =
             names.into_iter().zip(texts).map(|(name, text)| engine::Source::new(name, text)).collect();
-        Ok(Self { input: engine::Input::read(&sources), options })
+        Ok(Self { input: engine::Input::read_in(&sources, namespace), options })
     }
 
     #[wasm_bindgen(getter)]

@@ -73,11 +73,13 @@ export async function simulate(manifests: Manifests, runOptions: RunOptions): Pr
   if (!Array.isArray(sources) || !sources.every(isSource)) {
     throw new TypeError("manifests should be a string, or an array of { name, text }");
   }
+  const { catalog: given, namespace = "default", ...options } = runOptions;
+  if (typeof namespace !== "string") throw new TypeError("namespace should be a string");
   await ready();
-  const { catalog: given, ...options } = runOptions;
   const input = new wasm.Input(
     sources.map(({ name }) => name),
     sources.map(({ text }) => text),
+    namespace,
     JSON.stringify(options),
   );
   const catalog =

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dryfit_engine::report::{Finding, Location, Severity};
+use dryfit_engine::report::{Edit, Finding, Location, Severity};
 use leptos::prelude::*;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -20,6 +20,12 @@ extern "C" {
 
     #[wasm_bindgen(method, js_class = Editor)]
     fn replace(this: &CodeMirror, text: &str);
+
+    #[wasm_bindgen(method, js_class = Editor)]
+    fn apply(this: &CodeMirror, planned: &str, edits: JsValue) -> bool;
+
+    #[wasm_bindgen(method, js_class = Editor)]
+    fn undo(this: &CodeMirror);
 
     #[wasm_bindgen(method, js_class = Editor)]
     fn select(this: &CodeMirror, location: JsValue);
@@ -53,18 +59,31 @@ impl Editor {
         self.with(|editor| editor.replace(text));
     }
 
+    /// Returns whether the text was still `planned`, and so was changed.
+    pub fn apply(self, planned: &str, edits: &[Edit]) -> bool {
+        self.0.with_value(|editor| editor.as_ref().is_some_and(|editor| editor.apply(planned, to_js(&edits))))
+    }
+
+    pub fn undo(self) {
+        self.with(CodeMirror::undo);
+    }
+
     pub fn select(self, location: &Location) {
         self.with(|editor| editor.select(to_js(location)));
     }
 
-    /// Underlines errors and warnings. Notes are assumptions, and would only add noise.
+    /// Underlines errors and warnings. Notes and related lines are no fault, and would only add noise.
     pub fn mark(self, findings: &[Finding]) {
         let mut per_line = BTreeMap::new();
         let marks: Vec<_> = findings
             .iter()
             .filter(|finding| finding.severity != Severity::Note)
             .flat_map(|Finding { severity, message, locations, .. }| {
-                locations.iter().map(|location| Mark { severity: *severity, message, location })
+                locations.iter().filter(|it| !it.related).map(|location| Mark {
+                    severity: *severity,
+                    message,
+                    location,
+                })
             })
             .filter(|mark| {
                 *per_line.entry(mark.location.line).and_modify(|marks| *marks += 1).or_insert(1)

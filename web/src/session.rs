@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use dryfit_engine::report::{Explanation, Plan, Workload};
+use dryfit_engine::report::{Explanation, Fix, Plan, Workload};
 use dryfit_engine::{Options, Query};
 use gloo::storage::{SessionStorage, Storage};
 use leptos::prelude::*;
@@ -30,6 +30,8 @@ pub struct Session {
     pub picked: RwSignal<Query>,
     /// The workload and pool to explain, if the plan has one of each.
     pub subject: Memo<Option<Query>>,
+    /// The fix that made the last change to the text.
+    pub applied: RwSignal<Option<Fix>>,
     plan: RwSignal<Option<Answer<Question, Plan>>>,
     explanation: RwSignal<Option<Answer<(Question, Query), Explanation>>>,
 }
@@ -44,6 +46,7 @@ impl Session {
             question: RwSignal::new(Question { text, options: Options::default(), attempt: 0 }),
             picked,
             subject: Memo::new(move |_| subject(plan.read().as_ref()?.result.as_ref().ok()?, &picked.read())),
+            applied: RwSignal::new(None),
             plan,
             explanation: RwSignal::new(None),
         };
@@ -55,6 +58,19 @@ impl Session {
     pub fn set_text(self, text: String) {
         save_draft(&text);
         self.question.write().text = text.into();
+        self.applied.set(None);
+    }
+
+    /// Does nothing unless the editor still holds `planned`, the text that the fix was made for.
+    pub fn apply(self, planned: &str, fix: &Fix) {
+        if self.editor.apply(planned, &fix.edits) {
+            self.applied.set(Some(fix.clone()));
+        }
+    }
+
+    /// The text of the last plan.
+    pub fn planned_text(self) -> Arc<str> {
+        self.plan.read().as_ref().map(|answer| answer.question.text.clone()).unwrap_or_default()
     }
 
     pub fn retry(self) {

@@ -1,11 +1,18 @@
 // CodeMirror, behind the few methods that `src/editor.rs` calls.
 
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import {
+  defaultKeymap,
+  history,
+  historyKeymap,
+  indentWithTab,
+  isolateHistory,
+  undo,
+} from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { type Diagnostic, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
-import type { Text } from "@codemirror/state";
+import { EditorSelection, type Text } from "@codemirror/state";
 import {
   drawSelection,
   EditorView,
@@ -16,17 +23,10 @@ import {
   placeholder,
 } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
-
-/** Lines and columns count from 1, in characters; the end is exclusive. */
-interface Location {
-  line: number;
-  column: number;
-  endLine: number;
-  endColumn: number;
-}
+import type { Edit, Location, Severity } from "../../wasm-pkg/ts/types.ts";
 
 interface Mark {
-  severity: "error" | "warning" | "note";
+  severity: Severity;
   message: string;
   location: Location;
 }
@@ -70,6 +70,31 @@ export class Editor {
   replace(text: string): void {
     const changes = { from: 0, to: this.#view.state.doc.length, insert: text };
     this.#view.dispatch({ changes, selection: { anchor: 0 }, scrollIntoView: true });
+    this.#view.focus();
+  }
+
+  /** Makes the edits as one step that can be undone, unless the text is no longer `planned`. */
+  apply(planned: string, edits: Edit[]): boolean {
+    const { state } = this.#view;
+    if (state.doc.toString() !== planned) return false;
+    // The engine counts UTF-8 bytes.
+    const bytes = new TextEncoder().encode(planned);
+    const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+    const units = (end: number) => decoder.decode(bytes.subarray(0, end)).length;
+    const spans = edits.map(({ start, end, text }) => ({ from: units(start), to: units(end), insert: text }));
+    const [first] = spans;
+    if (!first) return false;
+    const changes = state.changes(spans);
+    // Selected, so that it is plain what changed.
+    const selection = EditorSelection.range(changes.mapPos(first.from, -1), changes.mapPos(first.to, 1));
+    const effects = EditorView.scrollIntoView(selection, { y: "center" });
+    this.#view.dispatch({ changes, selection, effects, annotations: isolateHistory.of("full") });
+    this.#view.focus();
+    return true;
+  }
+
+  undo(): void {
+    undo(this.#view);
     this.#view.focus();
   }
 

@@ -1,21 +1,39 @@
-//! Errors and warnings in full, and the notes folded away.
+//! What the verdict hangs on, then errors and warnings in full, and the notes folded away.
 
 use dryfit_engine::report::{Finding, Severity};
 use leptos::prelude::*;
 
+use super::fixes;
 use super::parts::{self, Limit};
 use crate::session::Session;
 
 const MAX_LOCATIONS: usize = 6;
 
 #[component]
+pub fn Conditions(session: Session) -> impl IntoView {
+    let limit = Limit::new(2);
+    move || {
+        let plan = session.plan()?;
+        let conditions: Vec<_> = plan.findings.iter().filter(|finding| finding.is_condition()).collect();
+        (!conditions.is_empty()).then(|| {
+            view! {
+                <section class="conditions" aria-label="What the verdict depends on">
+                    {list(session, &conditions, limit)}
+                </section>
+            }
+        })
+    }
+}
+
+#[component]
 pub fn Findings(session: Session) -> impl IntoView {
     let (problem_limit, note_limit) = (Limit::new(4), Limit::new(20));
     let notes_open = RwSignal::new(false);
     move || {
-        let plan = session.plan().filter(|plan| !plan.findings.is_empty())?;
+        let plan = session.plan().filter(|plan| !plan.findings.iter().all(Finding::is_condition))?;
+        let others = plan.findings.iter().filter(|finding| !finding.is_condition());
         let (notes, problems): (Vec<_>, Vec<_>) =
-            plan.findings.iter().partition(|finding| finding.severity == Severity::Note);
+            others.partition(|finding| finding.severity == Severity::Note);
         let folded = (!notes.is_empty()).then(|| {
             view! {
                 <button
@@ -51,17 +69,23 @@ fn item(session: Session, finding: &Finding) -> impl IntoView + use<> {
         Severity::Note => "note",
     };
     let (cause, detail) = finding.message.split_once('\n').unwrap_or((&finding.message, ""));
-    let locations = finding.locations.iter().take(MAX_LOCATIONS);
+    let links = |related: bool| -> Vec<_> {
+        let locations = finding.locations.iter().filter(|location| location.related == related);
+        locations.take(MAX_LOCATIONS).map(|location| parts::location_link(session, location)).collect()
+    };
+    let (cited, related) = (links(false), links(true));
     view! {
         <li class=format!("finding {severity}")>
-            <span class="severity">{severity}</span>
+            <span class="severity">{if finding.is_condition() { "depends" } else { severity }}</span>
             <div>
                 <p>{cause.to_owned()}</p>
                 {(!detail.is_empty()).then(|| view! { <p class="detail">{detail.to_owned()}</p> })}
                 <p class="where">
-                    {locations.map(|location| parts::location_link(session, location)).collect_view()}
+                    {cited}
+                    {(!related.is_empty()).then(|| view! { <span>"compare with"</span> {related} })}
                     <code>{finding.code.clone()}</code>
                 </p>
+                {fixes::list(session, &finding.fixes)}
             </div>
         </li>
     }

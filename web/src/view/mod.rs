@@ -1,6 +1,7 @@
 //! The page, and one file for each of its parts.
 
 mod findings;
+mod fixes;
 mod funnel;
 mod header;
 mod instance_types;
@@ -27,7 +28,9 @@ pub fn Page() -> impl IntoView {
             <Manifests session />
             <div class="answer" aria-busy=move || session.plan_is_stale().to_string()>
                 <verdict::Verdict session />
+                <fixes::Applied session />
                 <div class="report">
+                    <findings::Conditions session />
                     <findings::Findings session />
                     <zones::Zones session />
                     <workloads::Workloads session />
