@@ -184,7 +184,7 @@ fn selector_terms(selector: &Node, of_images: bool) -> Option<Literal> {
             .collect();
     }
     let term = |pairs: &Vec<(&str, &str)>| {
-        let (mut fields, mut tags): (Vec<(&str, Literal)>, Vec<(&str, Literal)>) = Default::default();
+        let (mut fields, mut tags) = (Vec::<(&str, Literal)>::new(), Vec::new());
         for &(key, value) in pairs {
             match key {
                 "aws-ids" | "aws::ids" => fields.push(("id", value.into())),
