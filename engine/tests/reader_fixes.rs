@@ -324,6 +324,18 @@ fn fields_of_another_version() {
 }
 
 #[test]
+fn a_pools_kubelet_joins_that_of_its_class_but_overwrites_nothing() {
+    let with = |in_pool: &str, in_class: &str| {
+        changed("  role:", &format!("  kubelet:\n    maxPods: 20\n{in_class}  role:"))
+            .replace("      expireAfter:", &format!("{in_pool}      expireAfter:"))
+    };
+    let mended =
+        |setting| fixed(&with(&format!("      kubelet:\n        {setting}\n"), ""), "misplaced-field");
+    assert_eq!(mended("podsPerCore: 8"), Ok(with("", "    podsPerCore: 8\n")));
+    assert_eq!(mended("maxPods: 30"), Ok(with("", "")));
+}
+
+#[test]
 fn missing_fields() {
     check_undone(&[
         ("incomplete-object", "    consolidateAfter: 0s\n", ""),

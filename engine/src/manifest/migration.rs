@@ -206,6 +206,8 @@ pub struct StrayKubelet {
     class: Sym,
     /// Absent for the whole block.
     key: Option<&'static str>,
+    /// The block's own settings.
+    inner: Vec<&'static str>,
 }
 
 pub fn await_class(field: Field, finding: Option<usize>) {
@@ -215,7 +217,13 @@ pub fn await_class(field: Field, finding: Option<usize>) {
     if let (Some(finding), Some(class), "NodePool", "v1") = (finding, class, object.kind, object.version)
         && (setting.is_some() || BLOCKS.contains(&key))
     {
-        let stray = StrayKubelet { finding, from: field.origin(), class: field.intern(class), key: setting };
+        let inner = KUBELET
+            .iter()
+            .copied()
+            .filter(|key| field.node().is_some_and(|it| it.get(key).is_some()))
+            .collect();
+        let stray =
+            StrayKubelet { finding, from: field.origin(), class: field.intern(class), key: setting, inner };
         object.reader.state.borrow_mut().stray_kubelets.push(stray);
     }
 }
@@ -233,12 +241,24 @@ pub fn move_to_classes(strays: &[StrayKubelet], manifests: &mut Manifests) {
             _ => (Intent::Replaced, ", where it applies to the other pools of that class too"),
         };
         let name = &manifests.symbols[stray.class];
-        let description = format!("Move {} to EC2NodeClass {name}{reach}.", stray.key.unwrap_or("kubelet"));
+        let what = stray.key.unwrap_or("kubelet");
+        let description = format!("Move {what} to EC2NodeClass {name}{reach}.");
         let block = Spot::at(class.meta.origin).root().path("spec.kubelet");
-        let change = Change::Move(Spot::at(stray.from), stray.key.into_iter().fold(block, Spot::key));
+        let from = Spot::at(stray.from);
+        // A move fails where it would overwrite one of the class's own settings.
+        let changes: Vec<Change> = match stray.key {
+            Some(key) => [Change::Move(from.clone(), block.key(key))].into(),
+            None if class.kubelet.is_none() => [Change::Move(from.clone(), block)].into(),
+            None => stray
+                .inner
+                .iter()
+                .map(|key| Change::Move(from.clone().key(key), block.clone().key(key)))
+                .collect(),
+        };
+        let removal = format!("Remove {what} from the pool, and keep the settings of EC2NodeClass {name}.");
         let finding = &mut manifests.findings[stray.finding];
         finding.related.push(class.meta.origin);
-        // Settings that the class has already must not be overwritten.
-        finding.remedies.extend(class.kubelet.is_none().then(|| Remedy::new(intent, description, [change])));
+        finding.remedies.push(Remedy::new(intent, description, changes));
+        finding.remedies.push(Remedy::new(Intent::Dropped, removal, [Change::Remove(from)]));
     }
 }
