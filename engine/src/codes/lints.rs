@@ -7,7 +7,7 @@ codes! {
     /// such as `x86` matches nothing; beside valid values it only makes the choice narrower than meant.
     ///
     /// Use the nearest real value, which the message gives, or remove it. A type that is newer than the
-    /// [catalog](../catalog.md), or sold only in other regions, is reported too.
+    /// [catalog](../catalog.md) is reported too.
     "unmatched-value",
 
     /// A custom key looks like a slip for a well-known label.

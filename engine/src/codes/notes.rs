@@ -12,7 +12,8 @@ codes! {
     /// A node is much larger than its pods need.
     ///
     /// Karpenter launches the cheapest type that meets every constraint, and the message names what
-    /// rules out the smaller ones. A cluster shows only the result.
+    /// rules out the next size down. It also packs a batch of pods onto as few nodes as it can. A cluster
+    /// shows only the result.
     ///
     /// Loosen that constraint if the size is not wanted.
     "large-node",
@@ -72,7 +73,7 @@ codes! {
     /// dryfit verifies a fix by planning again, and bounds that effort on large input. The verdicts
     /// are complete, but some findings lack a fix, or have one that is not verified.
     ///
-    /// Plan the workload with only its pools and classes, or mend the first findings and run again.
+    /// Run `dryfit fix`, which tries for longer, or plan the workload with only its pools and classes.
     "fixes-incomplete",
 
     /// Karpenter needs many passes to launch the nodes.
