@@ -197,11 +197,6 @@ fn wrong_types_and_units() {
         ("wrong-type", "replicas: 2", "replicas: \"2\""),
         ("wrong-type", "[m5, g4dn]", "m5, g4dn"),
         ("wrong-type", "        team: shop\n      tol", "        - team: shop\n      tol"),
-        (
-            "wrong-type",
-            "- key: dedicated\n          operator: Equal\n          value",
-            "key: dedicated\n        operator: Equal\n        value",
-        ),
         ("invalid-quantity", "512Mi", "512MB"),
         ("invalid-quantity", "512Mi", "512 MiB"),
         ("invalid-value", "100Gi", "100gb"),
@@ -220,6 +215,12 @@ fn wrong_types_and_units() {
         ("invalid-value", "  weight: 10 # before the others\n", "  weight: 0\n", ""),
         ("invalid-value", "weight: 10 ", "weight: 1000 ", "weight: 100 "),
         ("wrong-type", "cpu: 100", "cpu: 99.5", "cpu: \"99.5\""),
+        (
+            "wrong-type",
+            "  - key: dedicated\n          operator: Equal\n          value",
+            "  key: dedicated\n        operator: Equal\n        value",
+            "- key: dedicated\n        operator: Equal\n        value",
+        ),
         (
             "invalid-value",
             "NoSchedule\n          value: shop",

@@ -47,6 +47,8 @@ pub enum Change {
     Set(Spot, Literal),
     /// Adds an item to a list, and writes the list if it is missing.
     Append(Spot, Literal),
+    /// Makes a mapping the one item of a list.
+    Wrap(Spot),
     /// Gives a mapping's entry another key.
     Rename(Spot, String),
     /// Takes an entry or an item away.

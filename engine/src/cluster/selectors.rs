@@ -127,7 +127,7 @@ impl Selectors {
     }
 
     pub(super) fn namespaces_of(&self, term: &AffinityTerm, own: Sym, symbols: &Symbols) -> Option<Vec<Sym>> {
-        let mut namespaces = term.namespaces.clone();
+        let mut namespaces: Vec<Sym> = term.namespaces.iter().map(|it| it.value).collect();
         match &term.namespace_selector {
             Some(selector) if selector.expressions.is_empty() => return None,
             Some(selector) => {

@@ -47,7 +47,8 @@ codes! {
     ///
     /// The API server refuses it with `Required value`. People often leave a class's role and selector
     /// terms, or a pool's `nodeClassRef`, out of a paste, so the object is still planned. A placeholder
-    /// such as `${AMI_ID}` in an id or a name counts as absent.
+    /// such as `${AMI_ID}` in an id or a name counts as absent. It is a warning, unless dryfit can supply
+    /// every missing value itself: then it is an error with a fix.
     ///
     /// Add the fields before applying it. From v1, `nodeClassRef` needs `group` and `kind`, a
     /// `disruption` block needs `consolidateAfter`, and a class needs `amiSelectorTerms`.

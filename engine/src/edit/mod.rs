@@ -33,6 +33,7 @@ impl Editor<'_> {
             match change {
                 Change::Set(spot, value) => self.write(&mut draft, spot, |it| it.set(value.clone())),
                 Change::Append(spot, item) => self.write(&mut draft, spot, |it| it.append(item.clone())),
+                Change::Wrap(spot) => self.write(&mut draft, spot, |it| it.wrap()),
                 Change::Rename(spot, key) => self.write(&mut draft, spot, |it| it.rename(key)),
                 Change::Remove(spot) => self.write(&mut draft, spot, |it| it.remove()),
                 Change::Move(from, to) => {

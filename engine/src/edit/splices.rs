@@ -62,7 +62,13 @@ impl<'t> Cursor<'t> {
                 } else {
                     style.block(&value, self.column(key))
                 };
-                Some((self.colon(key)? + 1..end, text))
+                let comments = self.comments(level, self.column(key) + 2)?;
+                let gap = if comments.is_empty() || text.starts_with('\n') {
+                    String::new()
+                } else {
+                    new_line(self.column(key) + 1)
+                };
+                Some((self.colon(key)? + 1..end, [comments, gap, text].concat()))
             }
             _ => Some((level.node.extent.start as usize..end, style.flow(&value))),
         }
@@ -99,6 +105,27 @@ impl<'t> Cursor<'t> {
             (self.line_end(end), text)
         };
         Some((at..at, text))
+    }
+
+    pub fn wrap(self) -> Option<Written> {
+        let (level, key) = (self.level(), self.existing().and(self.level().key_start)?);
+        if self.is_flow(level) {
+            let extent = level.node.extent;
+            return Some((extent.start as usize..extent.end as usize, format!("[{}]", extent.of(self.text))));
+        }
+        let first = level.own_children().first()?.start();
+        (self.column(first) >= self.column(key) + 2).then(|| (first - 2..first, "- ".into()))
+    }
+
+    /// The comments inside a block that is written anew, each on a line of its own.
+    fn comments(&self, level: &Level<'t>, column: usize) -> Option<String> {
+        let lines = self.text[self.colon(level.key_start?)? + 1..self.end(level)?].lines();
+        let comment = |line: &'t str| {
+            let start =
+                line.match_indices('#').map(|(at, _)| at).find(|&at| line[..at].ends_with(' ') || at == 0)?;
+            (line[..start].matches(['"', '\'']).count() % 2 == 0).then(|| new_line(column) + &line[start..])
+        };
+        Some(lines.filter_map(comment).collect())
     }
 
     pub fn rename(self, key: &str) -> Option<Written> {

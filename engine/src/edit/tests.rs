@@ -109,6 +109,14 @@ fn a_moved_field_keeps_its_comments() {
 }
 
 #[test]
+fn a_block_that_changes_shape_keeps_its_comments() {
+    check("a:\n  b: 1 # one\n  c: 2", |at| Change::Wrap(at("a")), "a:\n- b: 1 # one\n  c: 2");
+    check("a: {b: 1}", |at| Change::Wrap(at("a")), "a: [{b: 1}]");
+    let flat = |at: &dyn Fn(&str) -> Spot| Change::Set(at("a"), Literal::map([("b", "#1".into())]));
+    check("a: # why\n- b: '#1' # one\n- c: 2 # two", flat, "a:\n  # why\n  # one\n  b: \"#1\" # two");
+}
+
+#[test]
 fn json_stays_json() {
     let text = "{\n\t\"kind\": \"A\",\n\t\"a\": [\n\t\t\"x\"\n\t],\n\t\"b\": 1\n}";
     let changes = |at: &dyn Fn(&str) -> Spot| {

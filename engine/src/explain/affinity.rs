@@ -71,14 +71,18 @@ impl Explainer<'_> {
             let namespace = &symbols[other.namespace];
             let searched = match (term.namespaces.as_slice(), &term.namespace_selector) {
                 ([], None) => format!("only in the pod's own namespace, {}", &symbols[own.namespace]),
-                (listed, None) => format!("only in {}", text::and(listed.iter().map(|&it| &symbols[it]))),
+                (listed, None) => {
+                    format!("only in {}", text::and(listed.iter().map(|it| &symbols[it.value])))
+                }
                 _ => "only in the namespaces that it selects".into(),
             };
             cause.text += &format!(
                 ". It would match {} in namespace {namespace}, but it looks {searched}",
                 self.subject(id)
             );
-            cause.related.extend([workload.origin, term.origin]);
+            cause
+                .related
+                .extend(term.namespaces.iter().map(|it| it.origin).chain([workload.origin, term.origin]));
             let change = Change::Append(Spot::at(term.origin).key("namespaces"), namespace.into());
             cause.remedies.push(Remedy::new(
                 Intent::Slip,

@@ -60,8 +60,12 @@ impl Explainer<'_> {
                 let all = own.iter().map(|it| wording::expression(&it.expression, reasons.symbols));
                 format!("{} {}", wording::party(own[0], reasons.symbols), text::and(all))
             });
-            cause.text +=
-                &format!(". Nothing else is open to it, since {}", said.collect::<Vec<_>>().join(", and "));
+            // Advice, if there is any, stays last.
+            let at = cause.text.find(". ").unwrap_or(cause.text.len());
+            cause.text.insert_str(
+                at,
+                &format!(". All else is ruled out because {}", said.collect::<Vec<_>>().join(", and ")),
+            );
         }
         let advice = remedies::advise(reasons, self.written, &set, pending);
         cause.related.extend(advice.related);

@@ -90,7 +90,7 @@ impl<'a> Reasons<'a> {
         {
             _ if resource != names::EPHEMERAL_STORAGE => String::new(),
             _ if on_instance_store => " of instance store".into(),
-            Some(root) => format!(" on {} (the rootVolume)", &self.symbols[root.name]),
+            Some(root) => format!(" on {} (the rootVolume)", &self.symbols[root.name.value]),
             None => " of disk".into(),
         }
     }

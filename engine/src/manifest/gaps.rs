@@ -5,7 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::object::Object;
-use crate::base::finding::Finding;
+use crate::base::finding::{Finding, Severity};
 use crate::base::origin::Origin;
 use crate::base::remedy::{Intent, Remedy};
 use crate::base::text;
@@ -56,20 +56,23 @@ impl Gaps {
         if cut.is_empty() {
             return;
         }
-        let message = format!(
-            "{} has no value for {}. The API server refuses it as it stands; this plan takes it to be cut down.",
-            object.title(),
-            text::and(cut.iter().map(|(path, ..)| path))
-        );
-        // The warning stays until every gap is filled, so half a remedy is none.
+        // The finding stays until every gap is filled, so half a remedy is none.
         let parts: Option<Vec<Remedy>> = cut.iter().map(|(.., remedy)| remedy.clone()).collect();
         let remedy = parts.map(|parts| {
             let sentences: Vec<&str> = parts.iter().map(|part| &*part.description).collect();
             Remedy::new(Intent::Slip, sentences.join(" "), parts.iter().flat_map(|part| part.changes.clone()))
         });
+        // What people cut from a paste is their account's. A field whose value dryfit can supply was never there.
+        let (severity, outcome) = match remedy {
+            Some(_) => (Severity::Error, "; the plan is made as if it had one"),
+            None => (Severity::Warning, " as it stands; this plan takes it to be cut down"),
+        };
+        let fields = text::and(cut.iter().map(|(path, ..)| path));
+        let message =
+            format!("{} has no value for {fields}. The API server refuses it{outcome}.", object.title());
         let origins = cut.iter().map(|(_, origin, _)| *origin);
         object
             .reader
-            .report(Finding::warning("incomplete-object", message).at_all(origins).mended_by(remedy));
+            .report(Finding::new(severity, "incomplete-object", message).at_all(origins).mended_by(remedy));
     }
 }

@@ -52,7 +52,7 @@ impl<'a> Sizing<'a> {
         let family = resolved.class.ami_family.value;
         let windows = windows_build(family).is_some();
         let devices = &resolved.class.block_devices;
-        let named = |name: &str| devices.iter().find(|device| &symbols[device.name] == name);
+        let named = |name: &str| devices.iter().find(|device| &symbols[device.name.value] == name);
         let own = match family {
             AmiFamily::Al2 | AmiFamily::Al2023 => named("/dev/xvda"),
             AmiFamily::Bottlerocket => named("/dev/xvdb"),

@@ -13,7 +13,7 @@ fn only_the_requirements_that_take_part_are_cited() {
     assert!(
         run.finding("too-small")
             .message
-            .contains("since the pool requires karpenter.k8s.aws/instance-cpu In [2, 4]")
+            .contains("because the pool requires karpenter.k8s.aws/instance-cpu In [2, 4]")
     );
 }
 

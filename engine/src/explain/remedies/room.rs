@@ -96,23 +96,37 @@ impl Adviser<'_> {
             let list = Spot::at(class.meta.origin).root().path("spec.blockDeviceMappings");
             Change::Append(list, Literal::map([("deviceName", device.into()), ("ebs", ebs)]))
         };
-        let changes = match (self.written.path(disk.origin).rsplit('.').next(), class.ami_family.value) {
-            (Some("volumeSize"), _) => [Change::Set(Spot::at(disk.origin), size.as_str().into())].into(),
-            (Some("rootVolume"), _) => {
+        let device = match class.ami_family.value {
+            AmiFamily::Al2 | AmiFamily::Al2023 | AmiFamily::Custom => "/dev/xvda",
+            AmiFamily::Bottlerocket => "/dev/xvdb",
+            _ => "/dev/sda1",
+        };
+        let changes = match self.written.path(disk.origin).rsplit('.').next() {
+            Some("volumeSize") => [Change::Set(Spot::at(disk.origin), size.as_str().into())].into(),
+            Some("rootVolume") => {
                 [Change::Set(Spot::at(disk.origin).up().path("ebs.volumeSize"), size.as_str().into())].into()
             }
-            (_, AmiFamily::Al2 | AmiFamily::Al2023 | AmiFamily::Custom) => {
-                [mapping("/dev/xvda", &size)].into()
+            // Listing one device drops the default mapping of the other.
+            _ if device == "/dev/xvdb" && class.block_devices.is_empty() => {
+                [mapping("/dev/xvda", "4Gi"), mapping(device, &size)].into()
             }
-            (_, AmiFamily::Bottlerocket) if class.block_devices.is_empty() => {
-                [mapping("/dev/xvda", "4Gi"), mapping("/dev/xvdb", &size)].into()
-            }
-            (_, AmiFamily::Bottlerocket) => [mapping("/dev/xvdb", &size)].into(),
-            _ => Vec::from([mapping("/dev/sda1", &size)]),
+            _ => Vec::from([mapping(device, &size)]),
         };
         self.advice.related.push(disk.origin);
-        // A mapping for some other device does not count, and may be the one that was meant.
-        self.advice.related.extend(class.block_devices.iter().filter_map(|it| Some(it.size?.origin)));
+        let uncounted =
+            class.block_devices.iter().filter(|it| it.size.is_some_and(|it| it.value > disk.value));
+        for other in uncounted.filter(|_| disk.origin.same(Origin::NONE)) {
+            let description = format!(
+                "Map the large volume as {device}: Karpenter counts only that device, not {}.",
+                &self.reasons.symbols[other.name.value]
+            );
+            self.advice.related.push(other.name.origin);
+            self.offer(
+                Intent::Replaced,
+                description,
+                [Change::Set(Spot::at(other.name.origin), device.into())],
+            );
+        }
         self.offer(
             Intent::Widened,
             format!("Give node class {} a disk of {size}.", self.reasons.class_name()),

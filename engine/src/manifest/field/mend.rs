@@ -112,7 +112,7 @@ impl<'a> Field<'a> {
     pub(super) fn dash(self) -> Option<Remedy> {
         self.node?.entries().first()?;
         let description = format!("Make {} a list of one item.", shorten(self.key()));
-        Some(slip(description, [Change::Set(self.spot(), Literal::List([literal(self.node?)?].into()))]))
+        Some(slip(description, [Change::Wrap(self.spot())]))
     }
 
     /// A mapping whose entries were written as a list's items.

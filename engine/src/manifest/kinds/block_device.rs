@@ -37,7 +37,7 @@ pub fn block_devices(spec: Field, api: ApiVersion) -> Vec<BlockDevice> {
         check_ebs(ebs, api);
         let size = ebs.get("volumeSize").judged_by(Judge::ApiServer);
         Some(BlockDevice {
-            name: device.get("deviceName").sym(),
+            name: device.get("deviceName").name().unwrap_or_default(),
             size: volume_size(size, api).map(|bytes| size.at(bytes)),
             root,
         })

@@ -52,7 +52,7 @@ fn pod_term(term: Field, weight: Option<u32>) -> Option<AffinityTerm> {
     Some(AffinityTerm {
         weight,
         selector: label_selector(term.get("labelSelector")),
-        namespaces: term.get("namespaces").syms(),
+        namespaces: term.get("namespaces").words().map(|it| it.at(it.sym())).collect(),
         namespace_selector: label_selector(term.get("namespaceSelector")),
         match_label_keys: term.get("matchLabelKeys").syms(),
         mismatch_label_keys: term.get("mismatchLabelKeys").syms(),

@@ -159,7 +159,7 @@ pub enum Threshold {
 
 #[derive(Clone, Debug, Default)]
 pub struct BlockDevice {
-    pub name: Sym,
+    pub name: At<Sym>,
     pub size: Option<At<Quantity>>,
     /// `rootVolume: true`.
     pub root: Option<Origin>,

@@ -112,7 +112,7 @@ pub struct AffinityTerm {
     pub weight: Option<u32>,
     pub topology_key: At<Sym>,
     pub selector: Option<LabelSelector>,
-    pub namespaces: Vec<Sym>,
+    pub namespaces: Vec<At<Sym>>,
     pub namespace_selector: Option<LabelSelector>,
     pub match_label_keys: Vec<Sym>,
     pub mismatch_label_keys: Vec<Sym>,
