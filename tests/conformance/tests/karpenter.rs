@@ -11,8 +11,8 @@ use dryfit_conformance::karpenter::recording::{self, Recording};
 use dryfit_conformance::scenario::Feature;
 use serde_json::json;
 
-const LEAST_SCENARIOS: usize = 142;
-const LEAST_OF_A_FEATURE: u32 = 3;
+const LEAST_SCENARIOS: usize = 500;
+const LEAST_OF_A_FEATURE: u32 = 10;
 /// The first is not Karpenter's behaviour, and the generator keeps the second for whole plans.
 const NOT_RECORDED: [Feature; 2] = [Feature::Corrected, Feature::RunningReplicas];
 
@@ -74,4 +74,5 @@ fn dryfit_differs_from_karpenter_only_where_that_is_explained() {
 
     let hint = "`cargo run -p dryfit-conformance --bin record -- show ID` prints a scenario and its outcomes";
     assert_eq!(differing, explained.keys().collect(), "{hint}");
+    assert!(100 * differing.len() <= RECORDINGS.len(), "at least 99% must agree");
 }
