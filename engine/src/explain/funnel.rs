@@ -14,6 +14,7 @@ use crate::cluster::pool::{Pool, Unready};
 use crate::cluster::{ClassId, Cluster};
 use crate::manifest::model::{Amount, Expression, Taint};
 use crate::scheduling::constraint::Constraint;
+use crate::scheduling::matching::Tolerance;
 use crate::scheduling::requirements::{Requirements, Undefined};
 use crate::solve::form::{Form, volume_expressions};
 use crate::solve::group::{Host, Kind};
@@ -63,6 +64,8 @@ pub struct Standing {
     /// The key is a custom one, and the pool does not define it.
     pub undefined: bool,
     pub repelled_by: Option<ClassId>,
+    /// The pool's taint that keeps the rule from learning its domains, since its owner does not tolerate it.
+    pub shut_out_by: Option<Taint>,
 }
 
 #[derive(Clone, Debug)]
@@ -187,7 +190,7 @@ impl Funnel {
         }
         let before_topology = labels.clone();
         for rule in question.rules {
-            let (standing, allowed) = standing(cluster, rule, &before_topology, &labels);
+            let (standing, allowed) = standing(cluster, pool, rule, &before_topology, &labels);
             sieve.by_domain(
                 Test::Topology(standing),
                 rule.membership.origin,
@@ -302,6 +305,7 @@ fn clash(key: Sym, demands: &[Demand], defined: bool, pool: &Pool) -> (Test, Ori
 /// The rule's state, and the domains that it allows a new claim: `None` if there are none.
 fn standing(
     cluster: &Cluster,
+    pool: &Pool,
     rule: &Rule,
     before: &Requirements,
     now: &Requirements,
@@ -309,7 +313,7 @@ fn standing(
     let (symbols, group) = (&cluster.symbols, rule.group);
     let mut domains: Vec<(Sym, u32)> = rule.own_domains(symbols).collect();
     domains.sort_unstable_by_key(|&(domain, _)| &symbols[domain]);
-    let open = domains
+    let open: Vec<Sym> = domains
         .iter()
         .filter(|(_, count)| rule.counts.contains(&i64::from(*count)))
         .map(|&(it, _)| it)
@@ -327,6 +331,10 @@ fn standing(
         Some(choices).filter(|choices| joins && !choices.is_absent())
     };
     let (max_skew, repelled_by) = (rule.membership.max_skew, rule.membership.repelled_by);
+    let shut_out_by = repelled_by.filter(|_| open.is_empty()).and_then(|owner| {
+        let tolerance = Tolerance::strict(&cluster.class(owner).spec);
+        pool.spec.taints.iter().find(|taint| !tolerance.bears(taint, symbols)).copied()
+    });
     (
         Standing {
             kind: group.kind,
@@ -338,6 +346,7 @@ fn standing(
             closed,
             undefined,
             repelled_by,
+            shut_out_by,
         },
         allowed,
     )

@@ -11,7 +11,7 @@ use crate::base::symbol::{Sym, Symbols};
 use crate::base::{names, text};
 use crate::cluster::Cluster;
 use crate::cluster::pool::Pool;
-use crate::scheduling::matching::{Tolerance, port_clash};
+use crate::scheduling::matching::port_clash;
 use crate::solve::group::Kind;
 use crate::supply::InstanceTypes;
 use crate::supply::offerings::{Offer, Slot};
@@ -235,18 +235,18 @@ impl<'a> Reasons<'a> {
 
     fn topology(&self, standing: &Standing) -> String {
         let symbols = self.symbols;
-        let whose = if standing.repelled_by.is_some() { "another pod's" } else { "the" };
+        let is_own = standing.repelled_by.is_none_or(|owner| Some(owner) == self.funnel.class);
+        let (whose, owner) = if is_own { ("the", "the pod") } else { ("another pod's", "that pod") };
         let rule = format!("{whose} {} on {}", wording::rule(standing.kind), &symbols[standing.key]);
         let open = text::or(standing.open.iter().map(|&domain| &symbols[domain]));
-        let owner = standing.repelled_by.map(|class| Tolerance::strict(&self.cluster.class(class).spec));
-        let shut_out = owner.is_some_and(|owner| !owner.bears_all(&self.pool.spec.taints, symbols));
         match (standing.kind, standing.domains.is_empty(), standing.open.is_empty()) {
             (Kind::Affinity, ..) if standing.key == names::HOSTNAME => {
                 format!("{rule} needs a node that already has a matching pod")
             }
             _ if standing.undefined => format!("{rule} needs that label, and the pool does not define it"),
-            (_, _, true) if shut_out => format!(
-                "{rule} knows no free domain: Karpenter takes its domains only from pools whose taints that pod tolerates"
+            _ if let Some(taint) = &standing.shut_out_by => format!(
+                "{rule} knows no free domain: Karpenter takes its domains only from pools whose taints {owner} tolerates, and this one has {}",
+                wording::taint(taint, symbols)
             ),
             (_, true, _) if names::unalias(standing.key) != standing.key => format!(
                 "{rule} has no domain, since Karpenter does not translate a deprecated topologyKey; use {}",

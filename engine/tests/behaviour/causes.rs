@@ -84,3 +84,13 @@ fn a_windows_image_suits_gpu_types() {
     let run = run(&[&class, &pool("main", "g4dn.xlarge"), &deployment("web", 1, "cpu: 1", "")]);
     assert_eq!(run.launched(), ["main g4dn.xlarge a"]);
 }
+
+#[test]
+fn an_anti_affinity_that_a_prefer_no_schedule_taint_blinds_names_the_taint() {
+    let pool = pool_with("main", &[ON_DEMAND], "taints: [{key: reluctant, effect: PreferNoSchedule}]", "");
+    let run = run(&[&pool, &deployment("web", 2, "cpu: 1", &affinity("podAntiAffinity", "web", ZONE, ""))]);
+    let finding = run.finding("topology");
+    assert!(finding.message.contains("the pod tolerates, and this one has reluctant"), "{}", finding.message);
+    assert!(finding.fixes[0].verified);
+    assert!(finding.fixes[0].description.starts_with("Let the pod tolerate reluctant"));
+}

@@ -48,6 +48,9 @@ pub fn advise<'a>(
         match &member.part {
             Part::Demand(demand) => adviser.lift_demand(at, demand),
             Part::Test(Test::Taint(taint), _) => adviser.tolerate(taint),
+            Part::Test(Test::Topology(standing), _) if standing.repelled_by == reasons.funnel.class => {
+                standing.shut_out_by.iter().for_each(|taint| adviser.tolerate(taint));
+            }
             Part::Test(Test::Unready(why), _) => adviser.make_ready(why),
             Part::Test(Test::Ignored(why), _) => adviser.heed(why),
             Part::Test(Test::Limit(remaining, limit), _) => adviser.raise_limit(at, remaining, *limit),

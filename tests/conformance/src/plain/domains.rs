@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::cluster::Node;
 use super::filters::policies_admit;
 use super::json::text;
 use super::keys::{HOSTNAME, is_of_instance, unalias};
-use super::matching::{Expression, allows, untolerated};
+use super::matching::{Expression, allows, tolerates};
 use super::pod::Pod;
 use super::pool::Type;
 use super::question::Question;
@@ -42,6 +43,10 @@ pub fn hard_rules<'r>(question: &Question<'r, '_>) -> Vec<Rule<'r>> {
     rules.chain(repelling.map(of(Kind::Repulsion))).collect()
 }
 
+fn tolerates_all(pod: &Pod, taints: &[Value]) -> bool {
+    taints.iter().all(|taint| tolerates(pod.tolerations(), taint))
+}
+
 impl Rule<'_> {
     pub fn key(&self) -> &str {
         text(&self.term["topologyKey"])
@@ -73,6 +78,10 @@ impl Rule<'_> {
 
     /// How many pods the rule counts in a domain.
     pub fn count(&self, question: &Question, domain: &str) -> usize {
+        self.count_if(question, domain, true)
+    }
+
+    fn count_if(&self, question: &Question, domain: &str, relaxed: bool) -> usize {
         let (cluster, pod, term) = (question.cluster, question.pod, self.term);
         let objects = &cluster.scenario.objects;
         let counted = |other: &&Pod| match self.kind {
@@ -80,7 +89,7 @@ impl Rule<'_> {
                 let node = other.node.as_ref().and_then(|name| cluster.node(name).ok());
                 other.namespace == pod.namespace
                     && (term["labelSelector"].is_null() || pod.selects_pod(term, other))
-                    && node.is_some_and(|node| policies_admit(pod, term, node))
+                    && node.is_some_and(|node| self.counts_node(question, node, relaxed))
             }
             Kind::Affinity | Kind::AntiAffinity => pod.term_selects(term, other, objects),
             Kind::Repulsion => other.pod_terms("podAntiAffinity").iter().any(|its| {
@@ -90,29 +99,41 @@ impl Rule<'_> {
         cluster.pods_in(self.key(), domain).filter(|other| !other.terminating).filter(counted).count()
     }
 
-    /// A running pod's anti-affinity gets no domains from a pool whose taints that pod does not tolerate.
+    /// An anti-affinity gets no domains from a pool with any taint that its own pod does not tolerate.
     pub fn overlooks_pool(&self, question: &Question) -> bool {
+        let (cluster, pod) = (question.cluster, question.pod);
+        let is_shy = |owner: &Pod| !tolerates_all(owner, question.pool.taints());
         let has_it = |other: &&Pod| other.pod_terms("podAntiAffinity").contains(self.term);
-        let mut owners = question.cluster.pods.iter().filter(has_it);
-        self.kind == Kind::Repulsion
-            && owners.any(|it| untolerated(it.tolerations(), question.pool.taints()).is_some())
+        match self.kind {
+            Kind::Repulsion => cluster.pods.iter().filter(has_it).any(is_shy),
+            Kind::AntiAffinity => pod.term_selects(self.term, pod, &cluster.scenario.objects) && is_shy(pod),
+            Kind::Spread | Kind::Affinity => false,
+        }
+    }
+
+    /// Whether a spread counts the node. Karpenter, unlike kube-scheduler, honours PreferNoSchedule too,
+    /// until it relaxes the pod, which it does if some pool has such a taint.
+    fn counts_node(&self, question: &Question, node: &Node, relaxed: bool) -> bool {
+        policies_admit(question.pod, self.term, node)
+            && (relaxed
+                || self.term["nodeTaintsPolicy"] != "Honor"
+                || tolerates_all(question.pod, &node.taints))
     }
 
     /// Whether the pod would take a spread's domain more than maxSkew above `least`.
-    pub fn breaks_skew(&self, question: &Question, domain: &str, least: usize) -> bool {
-        let after =
-            self.count(question, domain) + usize::from(question.pod.selects_pod(self.term, question.pod));
+    pub fn breaks_skew(&self, question: &Question, count: usize, least: usize) -> bool {
+        let after = count + usize::from(question.pod.selects_pod(self.term, question.pod));
         after > least + self.term["maxSkew"].as_u64().expect("required") as usize
     }
 
     /// The domains of the cluster's nodes that the pod's own node affinity allows, whichever term is in force.
-    fn known_domains<'q>(&self, question: &'q Question) -> Vec<&'q str> {
+    fn known_domains<'q>(&self, question: &'q Question, relaxed: bool) -> Vec<&'q str> {
         let alternatives = question.pod.alternatives();
         let nodes = question
             .cluster
             .nodes
             .iter()
-            .filter(|node| self.kind != Kind::Spread || policies_admit(question.pod, self.term, node));
+            .filter(|node| self.kind != Kind::Spread || self.counts_node(question, node, relaxed));
         let domains = nodes.filter_map(|node| node.label(self.key()));
         domains
             .filter(|domain| alternatives.iter().all(|wanted| allows(wanted, self.key(), Some(domain))))
@@ -124,17 +145,21 @@ impl Rule<'_> {
         let count = |domain: &str| self.count(question, domain);
         match self.kind {
             Kind::Spread => {
-                let known = self
-                    .known_domains(question)
-                    .into_iter()
-                    .chain(own.iter().map(String::as_str).filter(|it| *it == domain));
-                !self.breaks_skew(question, domain, known.map(count).min().unwrap_or(0))
+                let allows = |relaxed| {
+                    let count = |domain: &str| self.count_if(question, domain, relaxed);
+                    let known = self.known_domains(question, relaxed).into_iter();
+                    let known = known.chain(own.iter().map(String::as_str).filter(|it| *it == domain));
+                    !self.breaks_skew(question, count(domain), known.map(count).min().unwrap_or(0))
+                };
+                let mut taints = question.cluster.pools.iter().flat_map(|pool| pool.taints());
+                allows(false) || taints.any(|it| it["effect"] == "PreferNoSchedule") && allows(true)
             }
             Kind::Affinity => {
                 let selects_itself =
                     question.pod.term_selects(self.term, question.pod, &question.cluster.scenario.objects);
                 count(domain) > 0
-                    || selects_itself && self.known_domains(question).into_iter().all(|it| count(it) == 0)
+                    || selects_itself
+                        && self.known_domains(question, true).into_iter().all(|it| count(it) == 0)
             }
             Kind::AntiAffinity | Kind::Repulsion => count(domain) == 0,
         }

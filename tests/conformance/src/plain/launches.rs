@@ -196,7 +196,9 @@ fn check_report(node: &Node, reported: &report::Node) -> Verdict {
     ensure!(reported.taints == taints, "node-taints", "{name} has {:?}, not {taints:?}", reported.taints);
     let (found, expected) = (super::json::reported(&reported.allocatable), &node.allocatable);
     ensure!(found == *expected, "node-allocatable", "{name} has {found:?}, not {expected:?}");
-    let (found, expected) = (reported.hourly_price, node.price);
+    // A reservation is paid for in any case, whatever an overlay says.
+    let billed = node.price.map(|price| if node.label(RESERVATION).is_some() { 0.0 } else { price });
+    let (found, expected) = (reported.hourly_price, billed);
     let close =
         found.zip(expected).is_some_and(|(found, expected)| (found - expected).abs() < PRICE_TOLERANCE);
     ensure!(close, "node-price", "{name} costs {found:?}, not {expected:?}");

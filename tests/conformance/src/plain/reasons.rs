@@ -326,8 +326,10 @@ impl<'c, 'a> Check<'c, 'a> {
         };
         let rule = Rule { kind, term: self.locate(location, ".topologyKey")?.0 };
         // Pools supply no domains for these keys.
-        let unsupplied =
-            unalias(rule.key()) != rule.key() || rule.key() == NODE_POOL || rule.overlooks_pool(question);
+        let unsupplied = unalias(rule.key()) != rule.key() || rule.key() == NODE_POOL;
+        if message.contains("knows no free domain") {
+            return Some(rule.overlooks_pool(question) && message.contains(rule.key()));
+        }
         if !is_first || unsupplied {
             return Some(message.contains(rule.key()));
         }
@@ -359,7 +361,7 @@ impl<'c, 'a> Check<'c, 'a> {
         let closed = |domain: &String| match kind {
             Kind::Spread => match emptiest {
                 Some(emptiest) => count(emptiest) < count(domain),
-                None => message.contains("minDomains") && rule.breaks_skew(question, domain, 0),
+                None => message.contains("minDomains") && rule.breaks_skew(question, count(domain), 0),
             },
             Kind::Affinity => count(domain) == 0,
             Kind::AntiAffinity | Kind::Repulsion => count(domain) > 0,
