@@ -15,7 +15,6 @@ use crate::base::remedy::Remedy;
 use crate::base::symbol::Sym;
 use crate::base::{names, spelling, text};
 use crate::cluster::class::{Ignored, VolumeFaultKind};
-use crate::manifest::model::Operator;
 use crate::scheduling::requirements::Requirements;
 use crate::scheduling::resources::CORE;
 use crate::supply::TypeSet;
@@ -55,7 +54,15 @@ impl Explainer<'_> {
         let members = set.members();
         cause.origins = members.iter().map(|(_, it)| it.origin).collect();
         let accomplices = set.accomplices();
-        if !accomplices.is_empty() && !["topology", "conflict"].contains(&cause.code) {
+        let turned = match (&funnel.steps[fatal].test, accomplices.as_slice()) {
+            (Test::Label(_), [other]) if members.len() == 2 && cause.code != "conflict" => {
+                reasons.ruled_out_by(fatal, other)
+            }
+            _ => None,
+        };
+        if let Some(text) = turned {
+            cause.text = text;
+        } else if !accomplices.is_empty() && !["topology", "conflict"].contains(&cause.code) {
             let said = accomplices.chunk_by(|a, b| a.by == b.by).map(|own| {
                 let all = own.iter().map(|it| wording::expression(&it.expression, reasons.symbols));
                 format!("{} {}", wording::party(own[0], reasons.symbols), text::and(all))
@@ -146,52 +153,12 @@ impl Reasons<'_> {
     }
 
     /// A singular subject for a set of types: `m5.large`, `every suitable g5 type`.
-    fn those(&self, types: &TypeSet) -> String {
+    pub(super) fn those(&self, types: &TypeSet) -> String {
         let families = self.symbols.sorted(self.all.values_among(names::INSTANCE_FAMILY, types));
         match (types.count_ones(..), families.len()) {
             (1, _) => self.cluster.supply.name(types.minimum().unwrap_or(0)).into(),
             (_, ..=4) => format!("every suitable {} type", text::and(families)),
             (count, _) => format!("each of the {count} suitable types"),
-        }
-    }
-
-    fn no_label(&self, demand: &Demand, reached: &TypeSet, related: &mut Vec<Origin>) -> String {
-        let (symbols, key, class) = (self.symbols, demand.key(), &self.all.resolved.class);
-        let wanted = wording::demand(demand, symbols);
-        let values = |key, types: &TypeSet| symbols.sorted(self.all.values_among(key, types));
-        let everywhere = values(key, &self.cluster.supply.all());
-        if key == names::OS || key == names::WINDOWS_BUILD {
-            related.push(class.ami_family.origin);
-            let has =
-                if self.all.resolved.assumed { "is not in the input and is assumed to have" } else { "has" };
-            let (family, os) =
-                (class.ami_family.value.as_str(), text::or(values(names::OS, &self.cluster.supply.all())));
-            return format!(
-                "{wanted}, but node class {} {has} AMI family {family}, under which Karpenter takes every node to be {os}",
-                self.class_name()
-            );
-        }
-        let listed = &demand.expression.values;
-        let unheard_of = demand.expression.operator == Operator::In
-            && listed.iter().all(|it| !everywhere.contains(&&symbols[it.value]));
-        if let Some(first) = listed.first().filter(|_| unheard_of) {
-            let hint = match spelling::nearest(&symbols[first.value], everywhere.iter().copied()) {
-                _ if everywhere.len() <= 6 => format!(" (there are {})", text::and(&everywhere)),
-                Some(nearest) => format!(" (the nearest is {nearest})"),
-                None => String::new(),
-            };
-            return format!(
-                "{wanted}, but no type in {} has such a value{hint}",
-                self.cluster.supply.catalog.region
-            );
-        }
-        let has = match values(key, reached).as_slice() {
-            [] => "no such label".into(),
-            values => text::or(values),
-        };
-        match demand.by {
-            Party::Question => format!("the suitable types have only {has}"),
-            _ => format!("{wanted}, but {} has {has}", self.those(reached)),
         }
     }
 
@@ -303,6 +270,7 @@ fn other_lines(test: &Test) -> Vec<Origin> {
             | VolumeFaultKind::Immediate(at) => alloc::vec![at.origin],
             _ => Vec::new(),
         },
+        Test::Conflict(demands) => demands.iter().map(|it| it.expression.origin).collect(),
         _ => Vec::new(),
     }
 }

@@ -179,10 +179,14 @@ impl<'a> ConflictSet<'a> {
         for (key, constraint) in labels.iter().filter(|&(key, _)| !is_offering_key(key)) {
             all.keep_matching(key, constraint, &mut types, symbols);
         }
+        // Without a list of subnets there is one in each Availability Zone, but a Local Zone is opted into.
+        let names_zones =
+            [names::ZONE, names::ZONE_ID].iter().any(|&key| labels.get(key).is_some_and(|it| !it.is_open()));
+        let is_usual = |zone: Sym| cluster.supply.zones.iter().any(|it| it.name == zone && !it.local);
         let slots = all.offerings.slots.iter();
         let open: Vec<bool> = slots
             .map(|it| {
-                (it.has_subnet || !needs_subnet)
+                (it.has_subnet || !needs_subnet && (names_zones || is_usual(it.zone)))
                     && it.left(cluster.taken()) != Some(0)
                     && it.agrees(&labels, symbols)
             })

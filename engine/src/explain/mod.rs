@@ -4,6 +4,7 @@
 mod affinity;
 mod assumptions;
 mod causes;
+mod closeness;
 mod conflict_set;
 mod domains;
 mod doubts;
@@ -12,6 +13,7 @@ mod hazards;
 mod known_faults;
 mod launches;
 mod lints;
+mod mismatch;
 mod pending;
 pub mod reasons;
 mod remedies;

@@ -7,6 +7,7 @@ use core::cmp::Reverse;
 
 use super::Explainer;
 use super::causes::Cause;
+use super::closeness::closeness;
 use super::funnel::{Funnel, Question, Standing, Test};
 use super::reasons::Reasons;
 use super::wording;
@@ -142,7 +143,7 @@ impl Explainer<'_> {
         let (cluster, symbols) = (self.cluster, &self.cluster.symbols);
         let mut funnels: Vec<Funnel> =
             (0..cluster.pools.len()).map(|pool| self.stuck_funnel(class, pool)).collect();
-        funnels.sort_by_cached_key(|funnel| Reverse(funnel.progress()));
+        funnels.sort_by_cached_key(|funnel| Reverse(closeness(cluster, funnel)));
         if funnels.iter().any(|funnel| !funnel.survivors.is_clear()) {
             return None;
         }
@@ -162,7 +163,8 @@ impl Explainer<'_> {
             }
         }
         // The pool that came closest may not be the one that was meant.
-        let runners_up = others.iter().take(2).filter(|it| it.progress().0 == closest.progress().0);
+        let kinship = closeness(cluster, closest).0;
+        let runners_up = others.iter().take(2).filter(|it| closeness(cluster, it).0 == kinship);
         cause.remedies.extend(runners_up.filter_map(|it| self.cause(it, count)).flat_map(|it| it.remedies));
         for funnel in others.iter().take(MOST_OTHER_POOLS) {
             let Some(other) =

@@ -94,3 +94,44 @@ fn an_anti_affinity_that_a_prefer_no_schedule_taint_blinds_names_the_taint() {
     assert!(finding.fixes[0].verified);
     assert!(finding.fixes[0].description.starts_with("Let the pod tolerate reluctant"));
 }
+
+#[test]
+fn a_pool_that_only_its_taint_keeps_a_pod_from_leads_one_that_is_not_for_it() {
+    let tainted = pool_with("gpu", &[&is_in(FAMILY, "g5")], "taints: [{key: gpu, effect: NoSchedule}]", "");
+    let by_request = deployment("web", 1, "nvidia.com/gpu: 1", "");
+    let by_label = deployment("web", 1, "cpu: 1", &format!("nodeSelector: {{{FAMILY}: g5}}"));
+    for workload in [by_request, by_label] {
+        let run = run(&[&pool("a-main", "m5.large"), &tainted, &workload]);
+        let finding = run.finding("taint");
+        assert!(finding.message.contains("Pending: in NodePool gpu"), "{}", finding.message);
+        assert!(finding.fixes[0].description.starts_with("Let the pod tolerate gpu"));
+    }
+}
+
+#[test]
+fn a_pool_that_is_switched_off_does_not_lead() {
+    let off = pool_with("a-old", &[ON_DEMAND], "", "limits: {cpu: 0}");
+    let run = run(&[&off, &pool("new", "m5.large"), &deployment("web", 1, "cpu: 3", "")]);
+    assert!(run.finding("too-small").message.contains("Pending: in NodePool new"));
+}
+
+#[test]
+fn a_mismatch_is_told_from_its_shorter_side() {
+    let bound = |key: &str, operator: &str, value: u32| {
+        format!("{{key: {key}, operator: {operator}, values: ['{value}']}}")
+    };
+    let memory = "karpenter.k8s.aws/instance-memory";
+    for (requirements, said) in [
+        (
+            vec![is_in("kubernetes.io/arch", "amd64"), is_in(FAMILY, "m6g, c7g")],
+            "but each such type has kubernetes.io/arch arm64, and the pool requires",
+        ),
+        (vec![bound(memory, "Lt", 64)], "has 512 MiB or more"),
+        (vec![bound(CPUS, "Gt", 4), bound(CPUS, "Lt", 8)], "no type meets both: both bounds are exclusive"),
+    ] {
+        let pool = pool_with("main", &Vec::from_iter(requirements.iter().map(String::as_str)), "", "");
+        let run = run(&[&pool, &deployment("web", 1, "cpu: 1", "")]);
+        let message = &run.finding("label-mismatch").message;
+        assert!(message.contains(said), "{message}");
+    }
+}

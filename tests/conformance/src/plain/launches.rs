@@ -53,7 +53,8 @@ pub fn launch(cluster: &mut Cluster, plan: &Plan, claim: &Claim) -> Verdict {
         capacity: it.size.capacity.clone(),
         allocatable: it.size.allocatable.clone(),
         attach_limits: reported.attach_limits.clone().unwrap_or_default(),
-        price: Some(offering.price),
+        // A reservation is paid for in any case, whatever an overlay says.
+        price: Some(if offering.reservation.is_some() { 0.0 } else { offering.price }),
     };
     // EFA interfaces are attached only for a claim that requests them, or a class that lists them.
     if !claim.requests.contains_key(EFA) && pool.class["networkInterfaces"].is_null() {
@@ -196,9 +197,7 @@ fn check_report(node: &Node, reported: &report::Node) -> Verdict {
     ensure!(reported.taints == taints, "node-taints", "{name} has {:?}, not {taints:?}", reported.taints);
     let (found, expected) = (super::json::reported(&reported.allocatable), &node.allocatable);
     ensure!(found == *expected, "node-allocatable", "{name} has {found:?}, not {expected:?}");
-    // A reservation is paid for in any case, whatever an overlay says.
-    let billed = node.price.map(|price| if node.label(RESERVATION).is_some() { 0.0 } else { price });
-    let (found, expected) = (reported.hourly_price, billed);
+    let (found, expected) = (reported.hourly_price, node.price);
     let close =
         found.zip(expected).is_some_and(|(found, expected)| (found - expected).abs() < PRICE_TOLERANCE);
     ensure!(close, "node-price", "{name} costs {found:?}, not {expected:?}");
