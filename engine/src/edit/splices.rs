@@ -123,7 +123,11 @@ impl<'t> Cursor<'t> {
         let comment = |line: &'t str| {
             let start =
                 line.match_indices('#').map(|(at, _)| at).find(|&at| line[..at].ends_with(' ') || at == 0)?;
-            (line[..start].matches(['"', '\'']).count() % 2 == 0).then(|| new_line(column) + &line[start..])
+            line[..start]
+                .matches(['"', '\''])
+                .count()
+                .is_multiple_of(2)
+                .then(|| new_line(column) + &line[start..])
         };
         Some(lines.filter_map(comment).collect())
     }
