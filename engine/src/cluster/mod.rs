@@ -59,6 +59,8 @@ pub struct Pod {
     pub rank: [u32; 3],
     pub volumes: Vec<Attachment>,
     pub terminating: bool,
+    /// Its node is being deleted, but Karpenter may not evict it.
+    pub holds_node: bool,
     /// The input has it on a node.
     pub given: bool,
     /// kube-scheduler has already turned it down.

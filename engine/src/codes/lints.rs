@@ -207,6 +207,22 @@ codes! {
     /// Use a value of the form that the message gives.
     "bad-setting",
 
+    /// A pod has something that its workload's template lacks, and the input does not show why.
+    ///
+    /// Either the template has changed, or admission added it. An extra container is taken for a
+    /// webhook's, and copied to new pods. An extra toleration or request is taken for a change.
+    ///
+    /// Add the Deployment's ReplicaSets and the namespace's LimitRanges, or write into the template
+    /// what the webhook adds.
+    "ambiguous-template",
+
+    /// A workload has more pods than replicas, so the plan leaves out some that are not bound.
+    ///
+    /// Its controller deletes those first. The plan does not say whether they would fit.
+    ///
+    /// To plan them, raise the count with `--scale NAMESPACE/NAME=N`.
+    "surplus-pods",
+
     /// The input uses something that affects scheduling, and that dryfit does not model.
     ///
     /// The input may be valid, and the real result may differ. The message says what the plan does

@@ -140,8 +140,8 @@ codes! {
 
     /// A pod uses a claim, a volume or a StorageClass that the input lacks.
     ///
-    /// It is taken to exist and to suit every zone. An EBS volume that already exists ties its pod to
-    /// one zone.
+    /// It is taken to exist, to suit every zone and to count toward no attach limit. A node takes only
+    /// so many EBS volumes, and one that already exists ties its pod to one zone.
     ///
     /// Add the output of `kubectl get pvc,pv,storageclass -o yaml`.
     "assumed-volumes",
@@ -207,7 +207,8 @@ codes! {
 
     /// Some Nodes are being deleted, so their pods are planned anew.
     ///
-    /// Karpenter does the same: it launches room for them while the nodes drain.
+    /// Karpenter does the same: it launches room for them while the nodes drain. A pod with
+    /// `karpenter.sh/do-not-disrupt: "true"` gets none: it stays, and so does its node.
     ///
     /// Nothing needs doing.
     "nodes-deleting",

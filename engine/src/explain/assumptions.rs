@@ -12,8 +12,10 @@ use crate::base::{Set, names, text};
 use crate::catalog::PriceSource;
 use crate::cluster::WorkloadId;
 use crate::cluster::class::{PodClass, Role};
-use crate::cluster::node::Node;
-use crate::manifest::model::{AmiFamily, ApiVersion, Manifests, NodeClass};
+use crate::cluster::node::{Node, Phase};
+use crate::manifest::model::{AmiFamily, ApiVersion, Manifests, NodeClass, VolumeSource};
+
+const NO_PROVISIONER: &str = "kubernetes.io/no-provisioner";
 
 pub fn findings(explainer: &Explainer, manifests: &Manifests, region_assumed: bool) -> Vec<Finding> {
     let mut findings: Vec<Finding> = missing_input(explainer, region_assumed).into_iter().collect();
@@ -21,6 +23,9 @@ pub fn findings(explainer: &Explainer, manifests: &Manifests, region_assumed: bo
     findings.extend(estimated_tables(explainer));
     findings.extend(kubernetes_versions(explainer, manifests));
     unmodelled(explainer, manifests, &mut findings);
+    findings.extend(oversized_static_pools(explainer));
+    findings.extend(overfull_placement_groups(explainer));
+    findings.extend(free_volumes(explainer, manifests));
 
     let elsewhere: u32 = explainer.workloads.iter().map(|workload| workload.elsewhere).sum();
     if let Some(first) = explainer.workloads.iter().find(|workload| workload.elsewhere > 0) {
@@ -30,16 +35,130 @@ pub fn findings(explainer: &Explainer, manifests: &Manifests, region_assumed: bo
         );
         findings.push(Finding::note("nodes-missing", message).at(first.origin));
     }
-    let symbols = &explainer.cluster.symbols;
-    let going: Vec<_> = manifests.nodes.iter().map(|node| &node.meta).filter(|meta| meta.deleting).collect();
-    if let Some(first) = going.first() {
-        let list = text::and(going.iter().map(|meta| &symbols[meta.name]));
-        findings.push(
-            Finding::note("nodes-deleting", format!("The pods on {list}, being deleted, are planned anew."))
-                .at(first.origin),
+    findings.extend(deleting_nodes(explainer, manifests));
+    findings
+}
+
+fn deleting_nodes(explainer: &Explainer, manifests: &Manifests) -> Option<Finding> {
+    let cluster = explainer.cluster;
+    let nodes = manifests.nodes.iter().map(|node| (node.meta.name, &node.meta));
+    let claims = manifests.node_claims.iter().map(|claim| (claim.node_name, &claim.meta));
+    let going: Vec<_> =
+        nodes.chain(claims).filter(|(name, meta)| meta.deleting && *name != names::EMPTY).collect();
+    let origin = going.first()?.1.origin;
+    let mut seen = Set::default();
+    let list = text::and(
+        going.iter().filter(|(name, _)| seen.insert(*name)).map(|&(name, _)| &cluster.symbols[name]),
+    );
+    let mut message = format!("The pods on {list}, being deleted, are planned anew.");
+    let held: Vec<String> =
+        cluster.pods().filter(|(_, pod)| pod.holds_node).map(|(_, pod)| cluster.pod_name(pod)).collect();
+    if !held.is_empty() {
+        message += &format!(
+            " But karpenter.sh/do-not-disrupt keeps {} in place: no room is launched for such a pod, and its node stays until the pod ends \
+             or a terminationGracePeriod runs out.",
+            text::and(held)
         );
     }
-    findings
+    Some(Finding::note("nodes-deleting", message).at(origin))
+}
+
+/// Which nodes Karpenter would remove, and where their pods would go, is not modelled.
+fn oversized_static_pools(explainer: &Explainer) -> Vec<Finding> {
+    let cluster = explainer.cluster;
+    let warnings = cluster.pools.iter().enumerate().filter_map(|(position, pool)| {
+        let replicas = pool.spec.replicas.filter(|_| cluster.settings.static_capacity)?;
+        let own = cluster.nodes().filter(|(_, node)| node.pool == Some(position) && node.phase != Phase::Deleting);
+        let count = Some(own.count()).filter(|&count| count > replicas.value as usize)?;
+        let message = format!(
+            "Static NodePool {} has {} for {}. Karpenter removes the surplus, but the plan keeps them all and may place pods there.",
+            &cluster.symbols[pool.name()],
+            text::count(count, "node"),
+            text::count(replicas.value, "replica")
+        );
+        Some(Finding::warning("not-modelled", message).at(replicas.origin))
+    });
+    warnings.collect()
+}
+
+/// EC2 enforces these rules at launch, where the plan takes every launch to succeed.
+fn overfull_placement_groups(explainer: &Explainer) -> Vec<Finding> {
+    const MOST_SPREAD_IN_A_ZONE: usize = 7;
+    let (cluster, symbols) = (explainer.cluster, &explainer.cluster.symbols);
+    let warnings = cluster.supply.scenario.placement_groups.iter().filter_map(|group| {
+        let class_of = |node: &Node| {
+            let resolved = &cluster.types_of(&cluster.pools[node.pool?]).resolved;
+            let own = resolved.placement_group.as_ref()?;
+            ((own.id, own.name) == (group.id, group.name)).then_some(resolved.class.meta.origin)
+        };
+        let nodes: Vec<&Node> = cluster.nodes().map(|(_, node)| node).filter(|node| class_of(node).is_some()).collect();
+        let zones: Vec<_> = nodes.iter().filter_map(|node| node.labels.get(names::ZONE)).collect();
+        let mut launched = nodes.iter().filter(|node| node.launch.is_some());
+        let (rule, refused) = match &symbols[group.strategy] {
+            "cluster" => ("in one zone", launched.next().filter(|_| zones.iter().any(|&zone| zone != zones[0]))?),
+            "spread" => {
+                let beside = |node: &Node| zones.iter().filter(|&&zone| node.labels.get(names::ZONE) == Some(zone)).count();
+                ("to 7 instances a zone", launched.find(|node| beside(node) > MOST_SPREAD_IN_A_ZONE)?)
+            }
+            _ => return None,
+        };
+        let message = format!(
+            "EC2 keeps {} placement group {} {rule}, which dryfit does not model. This plan breaks that rule, so some of its launches \
+             would fail and their pods may stay Pending.",
+            &symbols[group.strategy],
+            &symbols[if group.name == names::EMPTY { group.id } else { group.name }]
+        );
+        Some(Finding::warning("not-modelled", message).at(class_of(refused)?))
+    });
+    warnings.collect()
+}
+
+/// Kubernetes binds a claim to a free volume of its class before it provisions a new one.
+fn free_volumes(explainer: &Explainer, manifests: &Manifests) -> Option<Finding> {
+    let symbols = &explainer.cluster.symbols;
+    let promised: Set<_> = manifests
+        .volumes
+        .iter()
+        .filter_map(|it| it.claim)
+        .map(|(namespace, name)| (namespace, name.value))
+        .collect();
+    let named: Set<_> =
+        manifests.volume_claims.iter().filter_map(|it| it.spec.volume_name).map(|name| name.value).collect();
+    let given =
+        manifests.volume_claims.iter().filter(|it| !promised.contains(&(it.meta.namespace, it.meta.name)));
+    let templates = manifests.workloads.iter().flat_map(|it| &it.claim_templates).map(|(_, spec)| spec);
+    let mounted = manifests
+        .workloads
+        .iter()
+        .flat_map(|it| &it.template.volumes)
+        .chain(manifests.pods.iter().flat_map(|it| &it.volumes));
+    let ephemeral = mounted.filter_map(|volume| match &volume.source {
+        VolumeSource::Ephemeral(spec) => Some(spec),
+        VolumeSource::Claim(_) => None,
+    });
+    let default =
+        manifests.storage_classes.iter().rfind(|it| it.is_default).map_or(names::EMPTY, |it| it.meta.name);
+    let unbound =
+        given.map(|it| &it.spec).chain(templates).chain(ephemeral).filter(|spec| spec.volume_name.is_none());
+    let mut wanted: Set<_> =
+        unbound.map(|spec| spec.storage_class.map_or(default, |name| name.value)).collect();
+    // A class without a provisioner has a finding of its own.
+    for class in
+        manifests.storage_classes.iter().filter(|it| &symbols[it.provisioner.value] == NO_PROVISIONER)
+    {
+        wanted.remove(&class.meta.name);
+    }
+    let free = manifests
+        .volumes
+        .iter()
+        .filter(|it| it.claim.is_none() && !it.meta.deleting && !named.contains(&it.meta.name));
+    let free: Vec<_> = free.filter(|it| wanted.contains(&it.storage_class)).map(|it| &it.meta).collect();
+    let message = format!(
+        "An unbound claim may bind to PersistentVolume {}, unclaimed and of its class. dryfit does not match claims to statically \
+         provisioned volumes, so the claim's pod may not run where the plan says.",
+        text::or(free.iter().map(|meta| &symbols[meta.name]))
+    );
+    Some(Finding::warning("not-modelled", message).at(free.first()?.origin))
 }
 
 /// One note for all that the input does not say.
@@ -224,10 +343,8 @@ fn unmodelled(explainer: &Explainer, manifests: &Manifests, findings: &mut Vec<F
             add(Finding::note("assumed-runtime-class", message), name.origin);
         }
     }
-    if let Some(class) = manifests
-        .storage_classes
-        .iter()
-        .find(|it| &symbols[it.provisioner.value] == "kubernetes.io/no-provisioner")
+    if let Some(class) =
+        manifests.storage_classes.iter().find(|it| &symbols[it.provisioner.value] == NO_PROVISIONER)
     {
         let message = format!(
             "StorageClass {} has no provisioner. dryfit does not match claims to statically provisioned volumes, so a pod with an unbound claim of that class may not run where it says.",

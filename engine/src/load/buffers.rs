@@ -7,12 +7,12 @@ use super::pods::Mould;
 use super::pools::gate_off;
 use super::workloads::Loader;
 use crate::base::finding::Finding;
-use crate::base::names;
 use crate::base::quantity::Quantity;
-use crate::base::symbol::Symbols;
+use crate::base::symbol::{Sym, Symbols};
+use crate::base::{Map, names};
 use crate::cluster::WorkloadId;
 use crate::cluster::class::{Role, Traits, requests_of};
-use crate::manifest::model::{CapacityBuffer, Manifests, PodTemplate};
+use crate::manifest::model::{CapacityBuffer, Manifests, PodTemplate, WorkloadKind};
 
 pub fn load(loader: &mut Loader) {
     let manifests = loader.manifests;
@@ -26,7 +26,7 @@ pub fn load(loader: &mut Loader) {
             );
             continue;
         }
-        let Some((template, count)) = resolve(buffer, manifests, symbols) else {
+        let Some((template, count)) = resolve(buffer, manifests, &loader.sizes, symbols) else {
             let message =
                 format!("CapacityBuffer {id} refers to an object that the input lacks, so it holds no room.");
             loader.findings.push(Finding::warning("buffer-unresolved", message).at(meta.origin));
@@ -72,6 +72,7 @@ pub fn load(loader: &mut Loader) {
 fn resolve<'a>(
     buffer: &CapacityBuffer,
     manifests: &'a Manifests,
+    sizes: &Map<(Sym, WorkloadKind, Sym), u32>,
     symbols: &Symbols,
 ) -> Option<(&'a PodTemplate, u32)> {
     let namespace = buffer.meta.namespace;
@@ -86,7 +87,8 @@ fn resolve<'a>(
                 (it.meta.namespace, it.meta.name, it.kind.as_str())
                     == (namespace, target.name, &symbols[target.kind])
             })?;
-            let replicas = u64::from(object.replicas.map_or(1, |count| count.value));
+            let planned = sizes.get(&(namespace, object.kind, target.name)).copied();
+            let replicas = u64::from(planned.or(object.replicas.map(|count| count.value)).unwrap_or(1));
             let share = buffer.percentage.map(|percent| (replicas * u64::from(percent.value)).div_ceil(100));
             (&object.template, share.filter(|_| replicas > 0))
         }

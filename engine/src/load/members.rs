@@ -3,12 +3,13 @@
 use alloc::vec::Vec;
 
 use super::owners::Family;
+use super::revisions::Revision;
 use super::workloads::Loader;
 use crate::base::names;
-use crate::cluster::class::{Role, Traits, container_requests};
+use crate::cluster::class::{Role, Traits};
 use crate::cluster::node::Phase;
 use crate::cluster::{Pod, PodId};
-use crate::manifest::model::{self, AffinityTerm, Labels, PodSpec, Strategy, Workload, WorkloadKind};
+use crate::manifest::model::{self, Strategy, WorkloadKind};
 
 /// A Pod object that is not terminating.
 pub struct Member<'a> {
@@ -17,6 +18,8 @@ pub struct Member<'a> {
     pub id: Option<PodId>,
     /// It is of the workload's present template.
     pub current: bool,
+    /// The input has the ReplicaSet that made it, and so its template.
+    pub has_replica_set: bool,
 }
 
 /// Such a pod has been through admission already.
@@ -26,7 +29,7 @@ pub fn is_from_cluster(pod: &model::Pod) -> bool {
 
 impl Loader<'_> {
     pub fn add_members<'p>(&mut self, family: &Family<'p>, base: &Traits, rank: u32) -> Vec<Member<'p>> {
-        let mut members = Vec::new();
+        let (mut members, mut removed) = (Vec::new(), None);
         for (&(object, between), position) in family.pods.iter().zip(0..) {
             let traits = match is_from_cluster(object) {
                 true => Traits { spec: object.spec.clone(), ..base.clone() },
@@ -41,15 +44,28 @@ impl Loader<'_> {
             pod.given = pod.node.is_some();
             let elsewhere = object.node.is_some() && pod.node.is_none();
 
-            let evicted = pod.node.is_some_and(|node| self.cluster.node(node).phase == Phase::Deleting);
+            let revision =
+                family.object.map_or(Revision::Current, |owner| self.revision(object, between, owner));
+            let current = revision == Revision::Current;
+
+            let draining = pod.node.is_some_and(|node| self.cluster.node(node).phase == Phase::Deleting);
+            pod.holds_node =
+                draining && object.do_not_disrupt && !pod.terminating && base.role == Role::Regular;
+            let evicted = draining && !pod.holds_node;
             // Only a StatefulSet waits for a terminating pod to go before it makes another.
             let comes_back = !pod.terminating || self.workload().kind == "StatefulSet";
             if evicted && comes_back && base.role == Role::Regular {
                 pod = Pod { node: None, given: false, terminating: false, unschedulable: true, ..pod };
             }
             let id = if pod.terminating {
-                // It holds its room until it is gone, but is no longer a replica.
-                pod.node.is_some().then(|| self.cluster.add_pod(pod));
+                // A successor that is created only once this pod is gone never competes with it.
+                let awaited = family.object.is_some_and(|owner| match owner.kind {
+                    WorkloadKind::StatefulSet => true,
+                    WorkloadKind::DaemonSet => !draining,
+                    _ => owner.strategy == Strategy::Recreate && !current,
+                });
+                // Any other holds its room for a while, but is no longer a replica.
+                (pod.node.is_some() && !awaited).then(|| self.cluster.add_pod(pod));
                 continue;
             } else if elsewhere {
                 self.workload().elsewhere += 1;
@@ -62,54 +78,17 @@ impl Loader<'_> {
             } else {
                 Some(self.cluster.add_pod(pod))
             };
-            let current = family.object.is_none_or(|owner| is_current(object, between, owner));
-            members.push(Member { object, id, current });
+            if let Revision::Doubtful(parts) = revision {
+                removed.get_or_insert(parts);
+            }
+            members.push(Member { object, id, current, has_replica_set: between.is_some() });
+        }
+        if let Some(owner) = family.object {
+            self.keep_newest_revision(owner, &mut members);
+            if let Some(removed) = removed {
+                self.report_removed(owner, &removed);
+            }
         }
         members
     }
-}
-
-/// The template of the ReplicaSet in `between` tells better than the pod does.
-fn is_current(pod: &model::Pod, between: Option<&Workload>, owner: &Workload) -> bool {
-    let (wanted, labels) = (&owner.template.spec, (&pod.meta.labels, &owner.template.labels));
-    match between.map(|it| &it.template.spec) {
-        _ if owner.strategy == Strategy::Never => true,
-        Some(own) => {
-            could_come_from(own, wanted, labels, false) && could_come_from(wanted, own, labels, false)
-        }
-        None => could_come_from(&pod.spec, wanted, labels, owner.kind == WorkloadKind::DaemonSet),
-    }
-}
-
-/// Whether a pod could have come from the template, as far as scheduling goes. Admission and
-/// webhooks add containers, requests, tolerations and selector terms, so additions do not count.
-fn could_come_from(pod: &PodSpec, template: &PodSpec, labels: (&Labels, &Labels), is_daemon: bool) -> bool {
-    let same_terms = |own: &[AffinityTerm], wanted: &[AffinityTerm]| {
-        let gist = |term: &AffinityTerm| (term.weight, term.topology_key, term.namespaces.clone());
-        own.iter().map(gist).eq(wanted.iter().map(gist))
-    };
-    let spread_gist = |it: &model::Spread| {
-        (it.topology_key, it.max_skew, it.min_domains, it.hard, it.honor_affinity, it.honor_taints)
-    };
-    let has_container = |wanted: &model::Container| {
-        pod.containers.iter().any(|own| {
-            let requests = container_requests(own);
-            (own.name, own.role, &own.host_ports) == (wanted.name, wanted.role, &wanted.host_ports)
-                && container_requests(wanted)
-                    .nonzero()
-                    .all(|(resource, quantity)| requests.get(resource) == quantity)
-        })
-    };
-    labels.1.iter().all(|label| labels.0.get(label.key) == Some(label.value))
-        && template.containers.iter().all(has_container)
-        && template.requests.iter().all(|amount| pod.requests.contains(amount))
-        && template.tolerations.iter().all(|toleration| pod.tolerations.contains(toleration))
-        && (pod.node_selector == template.node_selector || pod.runtime_class.is_some())
-        && pod.runtime_class == template.runtime_class
-        // The DaemonSet controller replaces the terms with the node's name.
-        && (is_daemon || pod.required_terms == template.required_terms)
-        && pod.preferred_terms == template.preferred_terms
-        && same_terms(&pod.affinity, &template.affinity)
-        && same_terms(&pod.anti_affinity, &template.anti_affinity)
-        && pod.spreads.iter().map(spread_gist).eq(template.spreads.iter().map(spread_gist))
 }

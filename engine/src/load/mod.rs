@@ -13,6 +13,7 @@ mod pods;
 mod pools;
 pub mod region;
 mod replicas;
+mod revisions;
 mod templates;
 mod volumes;
 mod workloads;

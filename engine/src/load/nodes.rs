@@ -41,8 +41,11 @@ pub fn load(cluster: &mut Cluster, manifests: &Manifests, findings: &mut Vec<Fin
         }
         ids.insert(node.name, add(cluster, node));
     }
-    for claim in claims().filter(|claim| !joined.contains(&claim.meta.name) && !claim.meta.deleting) {
-        if claim.allocatable.is_empty() {
+    for claim in claims().filter(|claim| !joined.contains(&claim.meta.name)) {
+        if claim.meta.deleting && claim.node_name == names::EMPTY {
+            continue;
+        }
+        if claim.allocatable.is_empty() && !claim.meta.deleting {
             let name = &cluster.symbols[claim.meta.name];
             let message = format!("NodeClaim {name} has not been launched, so the plan leaves it out.");
             findings.push(Finding::note("claim-not-launched", message).at(claim.meta.origin));
@@ -148,7 +151,11 @@ fn in_flight(cluster: &Cluster, claim: &NodeClaim) -> Node {
         capacity: Resources::from_amounts(&claim.capacity),
         allocatable: Resources::from_amounts(&claim.allocatable),
         pool: pool_of(cluster, &claim.meta.labels),
-        phase: if joined { Phase::Initialized } else { Phase::InFlight },
+        phase: match joined {
+            true if claim.meta.deleting => Phase::Deleting,
+            true => Phase::Initialized,
+            false => Phase::InFlight,
+        },
         origin: claim.meta.origin,
         ..Node::default()
     }

@@ -23,6 +23,7 @@ impl Loader<'_> {
         let (workload, id) = (base.workload, self.workload().id.clone());
         let wanted = wanted(object, &id, members.len(), self.manifests, self.options, &self.cluster.symbols);
         let desired = wanted.value as usize;
+        self.sizes.insert((object.meta.namespace, object.kind, object.meta.name), wanted.value);
         let traits = self.template_traits(object, &members, base);
         let refused = traits.refused.is_some();
         let stateful = object.kind == WorkloadKind::StatefulSet;
@@ -49,6 +50,10 @@ impl Loader<'_> {
         let missing = missing_ordinals(stateful, &members, ordinals, &self.cluster.symbols);
         let held: VecDeque<Pod> =
             missing.into_iter().map(|ordinal| self.factory.replica(self.cluster, &mould, ordinal)).collect();
+
+        if !held.is_empty() {
+            self.report_copied(object, self.newest_current(object, &members));
+        }
 
         let node = object.template.node.map(|name| self.nodes.get(&name.value).copied());
         if let Some(name) = object.template.node {
@@ -87,6 +92,15 @@ impl Loader<'_> {
                 members.drain(ordinals.len().min(current)..current).collect()
             }
         };
+        let unbound: Vec<&Member> = surplus.iter().filter(|it| it.object.node.is_none()).collect();
+        if let Some(first) = unbound.first() {
+            let list = text::and(unbound.iter().map(|it| &self.cluster.symbols[it.object.meta.name]));
+            let replicas = text::count(ordinals.len(), "replica");
+            let message = |it: &str| {
+                format!("{it} is planned at {replicas}, so the plan leaves out {list}, unbound and surplus.")
+            };
+            self.report(|it| Finding::warning("surplus-pods", message(it)).at(first.object.meta.origin));
+        }
         for member in surplus {
             match member.id {
                 Some(id) => self.cluster.remove_pod(id),

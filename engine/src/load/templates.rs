@@ -17,11 +17,7 @@ impl Loader<'_> {
     /// The template as admitted, with the labels that its controller adds. A live pod of the same
     /// template is better still, since it shows what webhooks inject.
     pub fn template_traits(&mut self, object: &model::Workload, members: &[Member], base: Traits) -> Traits {
-        let rolls = object.strategy != Strategy::Never;
-        let live = members
-            .iter()
-            .filter(|it| it.current && rolls)
-            .max_by_key(|it| &self.cluster.symbols[it.object.meta.created]);
+        let live = self.newest_current(object, members);
         let base = match live.filter(|it| is_from_cluster(it.object)) {
             Some(live) => Traits { spec: live.object.spec.clone(), ..base },
             None => self.admit(&object.template.spec, base),
@@ -50,6 +46,15 @@ impl Loader<'_> {
         Traits { labels, ..base }
     }
 
+    pub fn newest_current<'m, 'p>(
+        &self,
+        object: &model::Workload,
+        members: &'m [Member<'p>],
+    ) -> Option<&'m Member<'p>> {
+        let current = members.iter().filter(|it| it.current && object.strategy != Strategy::Never);
+        current.max_by_key(|it| &self.cluster.symbols[it.object.meta.created])
+    }
+
     pub fn add_daemon(&mut self, family: &Family, members: &[Member], base: Traits) {
         let (mut traits, template) = match (family.object, family.pods.first()) {
             (Some(object), _) => (self.template_traits(object, members, base), Some(&object.template.spec)),
@@ -58,6 +63,19 @@ impl Loader<'_> {
             }
             (None, None) => return,
         };
+        if let Some(object) = family.object {
+            self.report_copied(object, self.newest_current(object, members));
+        }
+        if let Some((template, old)) = template.zip(members.iter().find(|it| !it.current)) {
+            let message = |it: &str| {
+                format!(
+                    "The template of {it} differs from its pods. dryfit does not roll out a DaemonSet: the given pods stay as they are, \
+                     and their successors may not fit on those nodes."
+                )
+            };
+            let origins = [template.origin, old.object.meta.origin];
+            self.report(|it| Finding::warning("not-modelled", message(it)).at_all(origins));
+        }
         if template.is_none() {
             let message = |it: &str| {
                 format!(

@@ -16,7 +16,7 @@ use crate::base::symbol::Sym;
 use crate::base::{Map, Set, names, text};
 use crate::cluster::class::{Role, Traits};
 use crate::cluster::{Cluster, NodeId, Pod, WorkloadId};
-use crate::manifest::model::{self, Labels, Manifests, PodSpec};
+use crate::manifest::model::{self, Labels, Manifests, PodSpec, WorkloadKind};
 use crate::options::Options;
 
 /// Well above the 150,000 pods that Kubernetes supports.
@@ -31,6 +31,8 @@ pub struct Loader<'a> {
     pub nodes: &'a Map<Sym, NodeId>,
     pub options: &'a Options,
     pub releases: Vec<Release>,
+    /// The replicas that each workload is planned at, by namespace, kind and name.
+    pub sizes: Map<(Sym, WorkloadKind, Sym), u32>,
     replicas_made: usize,
 }
 
@@ -60,6 +62,7 @@ pub fn load(
         nodes,
         options,
         releases,
+        sizes: Map::default(),
         replicas_made: 0,
     };
     for ((family, id), rank) in families.iter().zip(ids).zip(ranks) {
@@ -81,7 +84,8 @@ pub fn load(
         objects.sort_unstable();
         objects.dedup();
         let message = format!(
-            "The input lacks {}. Those volumes are taken to be usable in every zone; one that already exists ties its pod to one zone.",
+            "The input lacks {}. Those volumes are taken to be usable in every zone, and to count toward no \
+             attach limit. A node takes only so many EBS volumes, and one that already exists ties its pod to one zone.",
             text::and(objects)
         );
         loader.findings.push(Finding::note("assumed-volumes", message).at(first.origin));

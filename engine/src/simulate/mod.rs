@@ -81,6 +81,8 @@ pub struct Simulator<'a> {
     pinned: Set<(PodId, Sym)>,
     /// The most virtual pods that a pass has placed.
     buffered: usize,
+    /// Terminating pods, which go before the second round.
+    leaving: Vec<PodId>,
 }
 
 impl<'a> Simulator<'a> {
@@ -101,6 +103,7 @@ impl<'a> Simulator<'a> {
             launched: Map::default(),
             pinned: Set::default(),
             buffered: 0,
+            leaving: Vec::new(),
         }
     }
 
@@ -132,8 +135,14 @@ impl<'a> Simulator<'a> {
             self.trace.end_round(&mut self.outcome.trace);
             self.outcome.effort +=
                 1000 + 10 * self.cluster.next_node_id().index() + self.outcome.waiting.len();
-            let done = self.outcome.waiting.is_empty()
+            let mut done = self.outcome.waiting.is_empty()
                 && self.releases.iter().all(|it| it.held.is_empty() && it.old.is_empty());
+            if round == 0 && !(done && self.outcome.crowded_daemons.is_empty()) {
+                self.leaving =
+                    self.cluster.pods().filter(|(_, pod)| pod.terminating).map(|(id, _)| id).collect();
+                moved |= !self.leaving.is_empty();
+                done &= self.leaving.is_empty();
+            }
             self.outcome.ending = match (done, moved) {
                 (true, _) => Ending::AtRest,
                 _ if passes == Some(0) => Ending::PassesUsed,
@@ -151,7 +160,7 @@ impl<'a> Simulator<'a> {
 
     /// Lets controllers create and delete pods, and binds what then fits. Whether anything moved.
     fn schedule_new_pods(&mut self, first_round: bool) -> bool {
-        let mut stirred = false;
+        let mut stirred = self.finish_terminations();
         for release in self.releases.iter_mut() {
             for pod in controllers::retire(self.cluster, release) {
                 self.trace.deleted(self.cluster, pod);
@@ -174,6 +183,32 @@ impl<'a> Simulator<'a> {
         self.outcome.waiting.retain(|&pod| self.cluster.pod(pod).node.is_none());
         let unfinished = self.releases.iter().any(|it| !it.held.is_empty() || !it.old.is_empty());
         unfinished && (stirred || !binder.bindings.is_empty())
+    }
+
+    /// Terminating pods go, and DaemonSets have the first claim on their room. Whether there were any.
+    fn finish_terminations(&mut self) -> bool {
+        let mut freed = Vec::new();
+        for pod in core::mem::take(&mut self.leaving) {
+            freed.extend(self.cluster.pod(pod).node);
+            self.trace.deleted(self.cluster, pod);
+            self.cluster.remove_pod(pod);
+        }
+        if freed.is_empty() {
+            return false;
+        }
+        freed.sort_unstable();
+        freed.dedup();
+        freed.retain(|&id| self.cluster.node(id).phase == Phase::Initialized);
+        let names: Set<Sym> = freed.iter().map(|&id| self.cluster.node(id).name).collect();
+        let crowded = &mut self.outcome.crowded_daemons;
+        crowded.retain(|_, nodes| {
+            nodes.retain(|name| !names.contains(name));
+            !nodes.is_empty()
+        });
+        let mut binder = Binder::default();
+        controllers::start_daemons(self.cluster, &mut binder, &freed, crowded);
+        self.trace.bound_early(self.cluster, &binder.bindings);
+        true
     }
 
     fn real_waiting(&self) -> Vec<PodId> {
@@ -299,9 +334,12 @@ impl<'a> Simulator<'a> {
         }
     }
 
-    /// Nodes that were starting turn ready, and those being deleted go. Whether there were any.
+    /// Nodes that were starting turn ready, and those being deleted go unless a pod holds them.
+    /// Whether there were any.
     fn finish_transitions(&mut self, ready: &mut Vec<NodeId>) -> bool {
-        let changing = self.cluster.nodes().filter(|(_, node)| node.phase != Phase::Initialized);
+        let is_held = |id| self.cluster.usage(id).pods.iter().any(|&pod| self.cluster.pod(pod).holds_node);
+        let changing =
+            self.cluster.nodes().filter(|&(id, node)| node.phase != Phase::Initialized && !is_held(id));
         let changing: Vec<NodeId> = changing.map(|(id, _)| id).collect();
         for &id in &changing {
             self.trace.transition(self.cluster, id);

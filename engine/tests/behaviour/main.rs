@@ -8,6 +8,7 @@ mod explanations;
 mod fixes;
 mod known_faults;
 mod lints;
+mod live;
 mod pastes;
 mod pools;
 mod support;

@@ -37,6 +37,8 @@ pub fn pod(root: Field, meta: Meta) {
         node: spec.get("nodeName").name(),
         finished: matches!(status.get("phase").str(), Some("Succeeded" | "Failed")),
         unschedulable,
+        do_not_disrupt: root.get("metadata").get("annotations").get("karpenter.sh/do-not-disrupt").str()
+            == Some("true"),
         nominated_node: status.get("nominatedNodeName").name(),
         volumes: volumes(spec),
         meta,

@@ -70,6 +70,7 @@ pub fn volume(root: Field, meta: Meta) {
         claim: spec.get("claimRef").get("name").name().map(|name| {
             (spec.get("claimRef").get("namespace").name().map_or(names::DEFAULT, |it| it.value), name)
         }),
+        storage_class: spec.get("storageClassName").sym(),
         local: spec.get("local").is_present() || spec.get("hostPath").is_present(),
         node_affinity: node_terms(spec.get("nodeAffinity").with_keys(keys!(required)).get("required")),
     };

@@ -207,7 +207,8 @@ pub fn autoscaler(root: Field, meta: Meta) {
     let min = spec.get("minReplicas").count_at().unwrap_or(At::assumed(1));
     let most = spec.get("maxReplicas").required();
     let max = most.within(min.value.max(1), MAX_COUNT).map(|count| most.at(count));
-    let current = root.get("status").get("currentReplicas").count_at();
+    let status = |key| root.get("status").get(key).count_at();
+    let current = status("desiredReplicas").filter(|count| count.value > 0).or(status("currentReplicas"));
     if let (Some(target), Some(max)) = (target, max) {
         root.object.keep(
             |all| &mut all.autoscalers,

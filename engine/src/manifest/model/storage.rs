@@ -36,6 +36,8 @@ pub struct Volume {
     pub driver: Sym,
     /// The namespace and the name in `claimRef`.
     pub claim: Option<(Sym, At<Sym>)>,
+    /// Empty for no class.
+    pub storage_class: Sym,
     /// A `local` or `hostPath` source.
     pub local: bool,
     /// Alternatives.

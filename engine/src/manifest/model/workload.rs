@@ -69,6 +69,6 @@ pub struct Autoscaler {
     pub target: ObjectRef,
     pub min: At<u32>,
     pub max: At<u32>,
-    /// `status.currentReplicas`.
+    /// `status.desiredReplicas` once it has been computed, else `status.currentReplicas`.
     pub current: Option<At<u32>>,
 }
