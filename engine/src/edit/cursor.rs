@@ -106,8 +106,12 @@ impl<'t> Cursor<'t> {
     }
 
     pub fn is_flow(&self, level: &Level) -> bool {
-        matches!(level.node.value, Value::Mapping(_) | Value::Sequence(_))
-            && level.node.extent.of(self.text).starts_with(['{', '['])
+        // A block list that is not indented starts at its first item, which may be in braces.
+        match level.node.value {
+            Value::Mapping(_) => level.node.extent.of(self.text).starts_with('{'),
+            Value::Sequence(_) => level.node.extent.of(self.text).starts_with('['),
+            _ => false,
+        }
     }
 
     /// Whether what is written here has to be in flow style.
@@ -160,9 +164,40 @@ impl<'t> Cursor<'t> {
         }
     }
 
+    /// The lines of the object, if it is a YAML document of its own and no item of a list.
+    pub fn document(&self) -> Option<core::ops::Range<usize>> {
+        let root = self.levels.first().filter(|it| !self.is_flow(it))?;
+        let start = root.own_children().first()?.start();
+        (self.column(start) == 0 && !root.node.string("kind")?.ends_with("List")).then_some(())?;
+        Some(start..self.line_end(self.end(root)?))
+    }
+
+    /// An item in flow style that is all on one line.
+    pub fn flow_item(&self) -> Option<&'t str> {
+        let item = Some(self.level()).filter(|it| it.key_start.is_none() && self.is_flow(it))?;
+        Some(item.node.extent.of(self.text)).filter(|it| !it.contains('\n'))
+    }
+
+    /// A mapping in a block list, as it would follow a colon. An only item takes the comments above it.
+    fn item_as_written(&self) -> Option<String> {
+        let (item, list) = (self.level(), self.levels.iter().nth_back(1).filter(|it| !self.is_flow(it))?);
+        let (start, end) = (item.own_children().first()?.start(), self.line_end(self.end(item)?));
+        let above = self.text.get(self.colon(list.key_start?)? + 1..self.dash(item)?)?;
+        let comments =
+            above.lines().map(str::trim).filter(|it| it.starts_with('#') && list.children().len() == 1);
+        let (start, indent) =
+            if self.is_flow(item) { (item.start(), 0) } else { (start, self.column(start)) };
+        let lines = self.text[start..end].lines();
+        let lines = lines.map(|it| &it[indent.min(it.len() - it.trim_start_matches(' ').len())..]);
+        let lines: Vec<&str> = comments.chain(lines).collect();
+        let gap = if lines.len() == 1 && self.is_flow(item) { "" } else { "\n  " };
+        Some([gap, &lines.join("\n  ")].concat())
+    }
+
     /// What follows a block entry's colon, comments included, with the key's indentation taken off.
     pub fn as_written(&self) -> Option<String> {
-        let key = self.level().key_start.filter(|_| !self.in_flow())?;
+        let Some(key) = self.level().key_start else { return self.item_as_written() };
+        (!self.in_flow()).then_some(())?;
         let (written, indent) =
             (&self.text[self.colon(key)? + 1..self.line_end(self.end(self.level())?)], self.column(key));
         let unindented = |(number, line): (usize, &'t str)| {

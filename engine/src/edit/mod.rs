@@ -28,7 +28,10 @@ type Written = (core::ops::Range<usize>, String);
 impl Editor<'_> {
     /// `None` if the text has no place for some change.
     pub fn apply(self, before: &Draft, changes: &[Change]) -> Option<Draft> {
-        let mut draft = before.fork();
+        self.carry_out(before.fork(), changes)
+    }
+
+    fn carry_out(self, mut draft: Draft, changes: &[Change]) -> Option<Draft> {
         for change in changes {
             match change {
                 Change::Set(spot, value) => self.write(&mut draft, spot, |it| it.set(value.clone())),
@@ -36,9 +39,18 @@ impl Editor<'_> {
                 Change::Wrap(spot) => self.write(&mut draft, spot, |it| it.wrap()),
                 Change::Rename(spot, key) => self.write(&mut draft, spot, |it| it.rename(key)),
                 Change::Remove(spot) => self.write(&mut draft, spot, |it| it.remove()),
+                Change::Add(spot, object) => {
+                    self.write(&mut draft, spot, |it| it.add_document(&it.as_document(object)))
+                }
+                Change::Copy(spot, changes) => {
+                    let edited = self.carry_out(draft.clone(), changes)?;
+                    let (_, copy) = self.find(&edited, spot)?;
+                    self.write(&mut draft, spot, |it| it.add_document(&copy.text[copy.document()?]))
+                }
                 Change::Move(from, to) => {
                     let (_, source) = self.find(&draft, from)?;
                     let (value, as_written) = (literal_of(source.existing()?), source.as_written());
+                    let value = source.flow_item().map_or(value, |it| Literal::Bare(it.into()));
                     self.write(&mut draft, to, |it| {
                         it.is_vacant().then_some(())?;
                         let value = as_written.filter(|_| !it.in_flow()).map_or(value, Literal::Bare);

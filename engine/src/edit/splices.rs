@@ -27,7 +27,7 @@ impl<'t> Cursor<'t> {
     }
 
     /// The dash before an item of a block list.
-    fn dash(&self, item: &Level) -> Option<usize> {
+    pub fn dash(&self, item: &Level) -> Option<usize> {
         let before = self.text[..item.start()].trim_end();
         // An anchor may stand between the two.
         let before = before
@@ -105,6 +105,17 @@ impl<'t> Cursor<'t> {
             (self.line_end(end), text)
         };
         Some((at..at, text))
+    }
+
+    pub fn as_document(&self, object: &Literal) -> String {
+        let Literal::Map(entries) = object else { return String::new() };
+        let text: String = entries.iter().map(|(key, it)| self.style(None).entry(key, it, 0)).collect();
+        text.trim_start().into()
+    }
+
+    pub fn add_document(&self, text: &str) -> Option<Written> {
+        let end = self.document()?.end;
+        Some((end..end, format!("\n---\n{text}")))
     }
 
     pub fn wrap(self) -> Option<Written> {

@@ -5,8 +5,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::base::origin::{Origin, Origins, Source};
-use crate::base::symbol::Symbols;
-use crate::manifest::model::{Manifests, Meta};
+use crate::base::symbol::{Sym, Symbols};
+use crate::manifest::model::{AmiFamily, Manifests, Meta};
 
 /// What outlasts the manifests: their text, and the objects that others refer to by name.
 #[derive(Debug)]
@@ -14,6 +14,8 @@ pub struct Given {
     pub sources: Vec<Source>,
     pub origins: Origins,
     pub node_classes: Vec<Meta>,
+    /// Of the same classes, by name.
+    pub ami_families: Vec<(Sym, AmiFamily)>,
     pub claims: Vec<Meta>,
     pub volumes: Vec<Meta>,
     pub storage_classes: Vec<Meta>,
@@ -21,15 +23,12 @@ pub struct Given {
 
 impl Given {
     pub fn take(sources: Vec<Source>, manifests: &mut Manifests) -> Self {
+        let classes = manifests.node_classes.iter().filter(|it| !it.inline);
         Self {
             sources,
             origins: core::mem::take(&mut manifests.origins),
-            node_classes: manifests
-                .node_classes
-                .iter()
-                .filter(|it| !it.inline)
-                .map(|it| it.meta.clone())
-                .collect(),
+            node_classes: classes.clone().map(|it| it.meta.clone()).collect(),
+            ami_families: classes.map(|it| (it.meta.name, it.ami_family.value)).collect(),
             claims: manifests.volume_claims.iter().map(|it| it.meta.clone()).collect(),
             volumes: manifests.volumes.iter().map(|it| it.meta.clone()).collect(),
             storage_classes: manifests.storage_classes.iter().map(|it| it.meta.clone()).collect(),
@@ -55,13 +54,18 @@ impl<'a> Written<'a> {
         object.split_once('/').map_or(object.into(), |(kind, name)| format!("{kind} {name}"))
     }
 
+    /// An entry's text, from its key on.
+    pub fn entry(self, origin: Origin) -> &'a str {
+        let span = self.given.origins.get(origin).and_then(|place| place.span);
+        span.and_then(|it| {
+            self.given.sources[it.source as usize].text.get(it.start as usize..it.end as usize)
+        })
+        .unwrap_or_default()
+    }
+
     /// The scalar of an entry, and whether it is in quotes.
     pub fn value(self, origin: Origin) -> (&'a str, bool) {
-        let span = self.given.origins.get(origin).and_then(|place| place.span);
-        let entry = span.and_then(|it| {
-            self.given.sources[it.source as usize].text.get(it.start as usize..it.end as usize)
-        });
-        let value = entry.and_then(|it| it.rsplit(':').next()).unwrap_or_default().trim();
+        let value = self.entry(origin).rsplit(':').next().unwrap_or_default().trim();
         (value.trim_matches(['"', '\'']), value.starts_with(['"', '\'']))
     }
 }

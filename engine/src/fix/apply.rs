@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use super::Search;
 use super::trial::Lab;
-use crate::base::finding::Severity;
+use crate::base::finding::{Finding, Severity};
 use crate::base::remedy::Intent;
 use crate::catalog::Catalog;
 use crate::edit::Draft;
@@ -32,6 +32,13 @@ pub fn fix(input: Input, catalog: Arc<Catalog>, options: &Options, assume: bool)
         let best = order.into_iter().map(|at| &findings[at]).find_map(|finding| {
             let wanted = |intent| finding.severity == Severity::Error || intent <= Intent::Spelled;
             finding.remedies.iter().any(|it| wanted(it.intent)).then_some(())?;
+            // What may be a slip is not worked around.
+            let is_doubt = |other: &Finding| {
+                other.code == "unit-slip"
+                    && other.workload == finding.workload
+                    && other.remedies.iter().any(|it| !it.assumes.is_empty())
+            };
+            (assume || !search.is_stranded(finding) || !findings.iter().any(is_doubt)).then_some(())?;
             let best = search
                 .fixes(finding, 1, assume)
                 .into_iter()

@@ -1,6 +1,6 @@
 //! Which fixes are offered, in what order, and what `verified` promises.
 
-use dryfit_engine::report::Fixed;
+use dryfit_engine::report::{Fix, Fixed, Severity};
 use dryfit_engine::{Effort, Input, Options, Source};
 
 use crate::support::*;
@@ -124,4 +124,149 @@ fn on_huge_input_the_search_stops_short_and_says_so() {
         run_with(&documents, |it| (it.trace, it.fixes) = (false, Effort::None)).note("fixes-incomplete"),
         None
     );
+}
+
+const ON_WINDOWS: &str = "nodeSelector: {kubernetes.io/os: windows}";
+const LINUX_IMAGE: &str = "amiSelectorTerms: [{alias: al2023@latest}]";
+
+/// Of the first finding.
+fn best(run: &Run) -> &Fix {
+    let finding = run.plan.findings.iter().find(|it| it.severity == Severity::Error).unwrap();
+    finding.fixes.first().unwrap_or_else(|| panic!("{finding:#?}"))
+}
+
+#[track_caller]
+fn assert_best(run: &Run, start: &str, assumes: bool) {
+    let fix = best(run);
+    assert!(fix.verified && fix.description.starts_with(start), "{fix:#?}");
+    assert_eq!(!fix.assumes.is_empty(), assumes, "{fix:#?}");
+}
+
+fn os_pool(os: &str) -> String {
+    pool_with(os, &[ON_DEMAND, &is_in("kubernetes.io/os", os)], "", "")
+}
+
+#[test]
+fn memory_that_may_be_meant_is_neither_cut_nor_made_room_for_unasked() {
+    let documents = [&*pool("main", "m5.large"), &*deployment("web", 1, "cpu: 1, memory: 512Gi", "")];
+    assert_best(&run(&documents), "Write 512Mi for 512Gi.", true);
+    assert_eq!(fix(&documents, false).texts, documents);
+}
+
+#[test]
+fn a_windows_pod_gets_a_pool_of_its_own_and_linux_pods_stay_on_linux() {
+    let (class, web) = (class(LINUX_IMAGE), deployment("web", 1, "cpu: 1", ON_WINDOWS));
+    for pool in [pool("linux", "m5.large"), os_pool("linux")] {
+        let documents = [&*class, &pool, &web, &deployment("app", 1, "cpu: 100m", "")];
+        let before = run(&documents);
+        assert_best(&before, "Add NodePool linux-windows with a new node class default-windows", true);
+        let after = run(&[&before.fixed_by(best(&before))]);
+        assert!(after.text.contains(&class) && after.text.contains(&pool));
+        assert_eq!(after.counts(), (2, 0, 2));
+        assert_eq!(fix(&documents, false).texts, documents);
+    }
+}
+
+#[test]
+fn a_windows_pool_gets_a_windows_class() {
+    let (linux, windows, web) =
+        (os_pool("linux"), os_pool("windows"), deployment("web", 1, "cpu: 1", ON_WINDOWS));
+    let shared = class(LINUX_IMAGE);
+    let other = shared.replace("default", "win").replace("al2023", "windows2022");
+    let refer = "Have NodePool windows refer to";
+    assert_best(&run(&[&shared, &other, &linux, &windows, &web]), &format!("{refer} node class win,"), false);
+    assert_best(&run(&[&shared, &linux, &windows, &web]), &format!("{refer} a new node class"), true);
+    assert_best(&run(&[&windows, &web]), &format!("{refer} a new node class"), true);
+    assert_best(
+        &run(&[&shared, &windows, &web]),
+        "Give node class default the AMI family Windows2022.",
+        false,
+    );
+    let spec = "spec:\n  amiFamily: Custom\n  amiSelectorTerms:\n    - name: Windows_Server-2019-English-*";
+    let custom = object("karpenter.k8s.aws/v1", "EC2NodeClass", "default", spec);
+    assert_best(
+        &run(&[&custom, &windows, &web]),
+        "Give node class default the AMI family Windows2019.",
+        true,
+    );
+}
+
+#[test]
+fn a_pod_may_be_meant_for_nodes_that_were_not_pasted() {
+    let with = |pod| run(&[&pool("main", "m5.large"), &deployment("web", 1, "cpu: 1", pod)]);
+    let elsewhere = "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: \
+        {nodeSelectorTerms: [{matchExpressions: [{key: karpenter.sh/nodepool, operator: DoesNotExist}]}]}}}";
+    assert_eq!(with(elsewhere).finding("pod-ignored").fixes, []);
+    let run = with("nodeSelector: {karpenter.sh/nodepool: gpu}");
+    let fixes = &run.finding("conflict").fixes;
+    assert!(!fixes.is_empty() && fixes.iter().all(|it| it.assumes == ["the cluster has no NodePool gpu"]));
+}
+
+#[test]
+fn a_taint_that_an_agent_removes_becomes_a_startup_taint() {
+    for (key, more, assumes) in [
+        ("node.cilium.io/agent-not-ready", "", false),
+        ("ebs.csi.aws.com/agent-not-ready", "startupTaints: [{key: other, effect: NoSchedule}]", false),
+        ("example.com/startup", "", true),
+    ] {
+        let taints = format!("taints: [{{key: {key}, effect: NoExecute}}], {more}");
+        let run = run(&[&pool_with("main", &[ON_DEMAND], &taints, ""), &deployment("web", 1, "cpu: 1", "")]);
+        assert_best(&run, &format!("Move {key}:NoExecute to the startupTaints"), assumes);
+    }
+}
+
+#[test]
+fn a_term_that_becomes_a_preference_keeps_its_comments_and_quotes() {
+    let block = "- topologyKey: topology.kubernetes.io/zone # quorum
+            labelSelector:
+              matchLabels: {app: 'web'} # ours";
+    let flow =
+        "- {topologyKey: topology.kubernetes.io/zone, labelSelector: {matchLabels: {app: 'web'}}} # ours";
+    for term in [block, flow] {
+        let spec = format!(
+            "spec:
+  replicas: 4
+  selector: {{matchLabels: {{app: web}}}}
+  template:
+    metadata: {{labels: {{app: web}}}}
+    spec:
+      containers: [{{name: main}}]
+      affinity:
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+          # one per zone
+          {term}"
+        );
+        let run = run(&[&pool("main", "m5.large"), &object("apps/v1", "Deployment", "web", &spec)]);
+        assert_best(&run, "Make the pod anti-affinity", false);
+        let fixed = run.fixed_by(best(&run));
+        for kept in term[2..].lines().map(str::trim).chain(["# one per zone"]) {
+            assert_eq!(fixed.matches(kept).count(), 1, "{fixed}");
+        }
+    }
+}
+
+#[test]
+fn the_best_fix_for_a_spread_on_types_holds_with_more_replicas() {
+    let types =
+        [is_in("karpenter.k8s.aws/instance-family", "m5"), is_in("karpenter.k8s.aws/instance-cpu", "'2'")];
+    let pool = pool_with("main", &[ON_DEMAND, &types[0], &types[1]], "", "");
+    let before = run(&[&pool, &deployment("web", 6, "cpu: 500m", &spread("web", TYPE, ""))]);
+    assert_best(&before, "Have the pod require instance-type m5.large", false);
+    assert_eq!(run(&[&before.fixed_by(best(&before)).replace("replicas: 6", "replicas: 30")]).counts().1, 0);
+}
+
+#[test]
+fn a_larger_disk_for_bottlerocket_names_its_device() {
+    let class = class("amiSelectorTerms: [{alias: bottlerocket@latest}]");
+    let run = run(&[&class, &pool("main", "m5.large"), &deployment("web", 1, "ephemeral-storage: 50Gi", "")]);
+    assert_best(&run, "Give node class default a disk of 60Gi on /dev/xvdb", false);
+}
+
+#[test]
+fn an_unindented_list_of_items_in_braces_can_be_added_to() {
+    let pool = pool_with("main", &[ON_DEMAND], "taints: [{key: team, effect: NoSchedule}]", "");
+    let spec = "spec:\n  containers: [{name: main}]\n  tolerations:\n  - {key: other, operator: Exists}";
+    let run = run(&[&pool, &object("v1", "Pod", "web", spec)]);
+    assert!(run.fixed_by(best(&run)).contains("Exists}\n  - {key: team,"));
 }

@@ -73,8 +73,9 @@ fn a_unit_slip_is_mended_in_the_request_and_the_limit_together() {
         ("cpu: 250", "cpu: 250m"),
         ("cpu: 1, memory: 512Gi", "cpu: 1, memory: 512Mi"),
     ] {
+        let allowed = if slip.contains("Gi") { &is_in(TYPE, "m5.large") } else { ON_DEMAND };
         let run = run(&[
-            &pool_with("main", &[ON_DEMAND], "", ""),
+            &pool_with("main", &[allowed], "", ""),
             &deployment("web", 1, &format!("{slip}}}, limits: {{{slip}"), ""),
         ]);
         assert_eq!(run.fixed_by(&run.plan.findings[0].fixes[0]).matches(meant).count(), 2, "{slip}");
@@ -127,5 +128,44 @@ fn a_code_can_be_allowed_everywhere_or_on_one_object() {
     assert_eq!(
         run_with(&[&pools[0], &pools[1]], |it| it.allow.push("unmatched-value".into())).warnings(),
         [""; 0]
+    );
+}
+
+#[test]
+fn much_memory_is_no_slip_in_a_limit_or_where_a_type_nearly_holds_it() {
+    for (types, amounts) in [
+        ("r6i.4xlarge", "cpu: 1, memory: 120Gi"),
+        ("r6i.24xlarge", "cpu: 1, memory: 512Gi"),
+        ("r6i.xlarge", "cpu: 2, memory: 16Gi}, limits: {memory: 256Gi"),
+    ] {
+        let run = run(&[&pool("main", types), &deployment("web", 1, amounts, "")]);
+        assert!(run.plan.findings.iter().all(|it| !it.message.contains("Did you mean")), "{amounts}");
+    }
+}
+
+#[test]
+fn a_respelling_keeps_the_family_names_every_edit_and_states_its_guesses() {
+    let excluded = "{key: karpenter.k8s.aws/instance-family, operator: NotIn, values: [t3, T3a, t2g]}";
+    for (requirement, description, assumes) in [
+        (&*is_in(TYPE, "m5.medium"), "Write m5.large for m5.medium.", ""),
+        (&is_in(TYPE, "m6i.medium"), "Write m6i.large for m6i.medium.", ""),
+        (
+            &is_in(TYPE, "m5.xlarg, c5.2xlage"),
+            "Write m5.xlarge for m5.xlarg and c5.2xlarge for c5.2xlage.",
+            "",
+        ),
+        (excluded, "Write t3a for T3a and t2 for t2g.", "t2 is to be ruled out"),
+    ] {
+        let run = requiring(requirement);
+        let fix = &run.finding("unmatched-value").fixes[0];
+        assert_eq!((&*fix.description, &*fix.assumes.concat()), (description, assumes));
+    }
+}
+
+#[test]
+fn a_value_that_is_listed_already_is_not_suggested() {
+    let run = requiring(&is_in(ZONE, "us-east-2a, us-east-2b, us-east-2d"));
+    assert!(
+        run.finding("unmatched-value").message.ends_with("There are us-east-2a, us-east-2b and us-east-2c.")
     );
 }

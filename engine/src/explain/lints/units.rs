@@ -28,6 +28,8 @@ const DEVICES: [Sym; 7] = [
 /// The amounts that one container, pool or node class lists.
 struct Holder<'a> {
     amounts: Vec<&'a Amount>,
+    /// A container's requests, then its limits. The first of a resource is what it is given.
+    asked: Vec<&'a Amount>,
     pod: Option<(&'a str, &'a PodClass)>,
     /// They are a pool's limits, which are large on purpose.
     limits: bool,
@@ -39,11 +41,17 @@ impl<'a> Linter<'a> {
         let mut holders: Vec<Holder> = cluster
             .pools
             .iter()
-            .map(|it| Holder { amounts: it.spec.limits.iter().collect(), pod: None, limits: true })
+            .map(|it| Holder {
+                amounts: it.spec.limits.iter().collect(),
+                asked: Vec::new(),
+                pod: None,
+                limits: true,
+            })
             .collect();
         let kubelets = cluster.instance_types.iter().map(|it| &it.resolved.kubelet);
         holders.extend(kubelets.map(|it| Holder {
             amounts: it.kube_reserved.iter().chain(&it.system_reserved).collect(),
+            asked: Vec::new(),
             pod: None,
             limits: false,
         }));
@@ -56,6 +64,7 @@ impl<'a> Linter<'a> {
                 .chain([(&class.spec.requests, &class.spec.limits)]);
             holders.extend(lists.map(|(requests, limits)| Holder {
                 amounts: requests.iter().chain(limits).collect(),
+                asked: requests.iter().chain(limits).collect(),
                 pod: Some(pod),
                 limits: false,
             }));
@@ -71,6 +80,27 @@ impl<'a> Linter<'a> {
         holders
     }
 
+    /// Whether some node, given or allowed, has two thirds of the amount or more.
+    fn nearly_fits(&self, resource: Sym, wanted: Quantity) -> bool {
+        let cluster = self.explainer.cluster;
+        let allowed = cluster.pools.iter().flat_map(|pool| {
+            pool.eligible.ones().map(move |index| &cluster.types_of(pool).sizes[index].capacity)
+        });
+        allowed
+            .chain(cluster.nodes().map(|(_, it)| &it.allocatable))
+            .any(|it| it.get(resource).0 >= wanted.0 / 3 * 2)
+    }
+
+    /// A large amount may be meant, so a cut of it is a guess.
+    fn is_guess(&self, amount: &Amount, holder: &Holder) -> bool {
+        let text = self.explainer.written.value(amount.origin).0;
+        holder.pod.is_some()
+            && match amount.resource {
+                names::CPU => !text.contains('M') && self.nearly_fits(names::CPU, amount.quantity),
+                _ => text.contains('G'),
+            }
+    }
+
     /// What the amount comes to, and what was meant.
     fn slip(&self, amount: &Amount, holder: &Holder) -> Option<(String, String)> {
         let text = self.explainer.written.value(amount.origin).0;
@@ -78,7 +108,16 @@ impl<'a> Linter<'a> {
         let (unit, quantity) = (&text[number.len()..], amount.quantity);
         let of =
             |resource| holder.amounts.iter().filter(|it| it.resource == resource).map(|it| it.quantity).max();
-        let (cpu, memory) = (of(names::CPU), of(names::MEMORY));
+        let memory = of(names::MEMORY);
+        let asked = |resource| match holder.pod {
+            Some(_) => holder.asked.iter().find(|it| it.resource == resource).map(|it| it.quantity),
+            None => of(resource),
+        };
+        let is_outsize = |memory: Quantity| {
+            memory >= Quantity::gibi(100)
+                && asked(names::CPU).is_some_and(|it| it.0 > 0 && memory.0 / it.0 > 100 << 30)
+                && (holder.pod.is_none() || !self.nearly_fits(names::MEMORY, memory))
+        };
         match (amount.resource, unit) {
             _ if quantity == Quantity::ZERO || Quantity::parse(text) != Some(quantity) => None,
             (names::MEMORY | names::EPHEMERAL_STORAGE, "m" | "")
@@ -111,8 +150,7 @@ impl<'a> Linter<'a> {
                 Some((format!("{number} whole CPUs"), format!("{number}m")))
             }
             (names::MEMORY, "Gi" | "G")
-                if quantity >= Quantity::gibi(100)
-                    && cpu.is_some_and(|it| it.0 > 0 && quantity.0 / it.0 > 100 << 30) =>
+                if quantity >= Quantity::gibi(100) && asked(names::MEMORY).is_some_and(is_outsize) =>
             {
                 Some((
                     format!("{number} gigabytes, far more for its CPU than any instance type has"),
@@ -140,7 +178,11 @@ impl<'a> Linter<'a> {
                 );
                 let changes =
                     own().map(|(it, (_, meant))| Change::Set(Spot::at(it.origin), meant.as_str().into()));
-                let remedy = Remedy::new(Intent::Slip, format!("Write {meant} for {text}."), changes);
+                let remedy = Remedy::new(Intent::Slip, format!("Write {meant} for {text}."), changes)
+                    .assuming(
+                        self.is_guess(first, &holder)
+                            .then(|| format!("the pod needs {meant} of {what}, not {text}")),
+                    );
                 findings.push(about(
                     Finding::warning("unit-slip", message)
                         .at_all(own().map(|(it, _)| it.origin))

@@ -63,6 +63,30 @@ fn exists_elsewhere(key: Sym, value: &str, here: &[&str]) -> Option<bool> {
     })
 }
 
+/// In nanos. `None` for bare metal.
+fn scale(size: &str) -> Option<u32> {
+    match ["nano", "micro", "small", "medium", "large", "xlarge"].iter().position(|it| *it == size) {
+        Some(at) => Some(1 << at),
+        None => size.strip_suffix("xlarge")?.parse::<u32>().ok()?.checked_mul(32),
+    }
+}
+
+fn family(instance_type: &str) -> &str {
+    instance_type.split('.').next().unwrap_or_default()
+}
+
+fn is_graviton(instance_type: &str) -> bool {
+    family(instance_type).split(|it: char| it.is_ascii_digit()).nth(1).is_some_and(|it| it.starts_with('g'))
+}
+
+/// For a size that the family lacks, its next size up, or else its largest.
+fn nearest_size<'k>(value: &str, here: &[&'k str]) -> Option<&'k str> {
+    let size = |name: &str| scale(name.split_once('.')?.1);
+    let (wanted, own) = (size(value)?, here.iter().filter(|it| family(it) == family(value)));
+    let sized = own.filter_map(|&it| Some((size(it)?, it)));
+    sized.min_by_key(|&(size, _)| (size < wanted, size.abs_diff(wanted))).map(|(_, it)| it)
+}
+
 fn nearest<'k>(key: Sym, value: &str, here: &[&'k str]) -> Option<&'k str> {
     let lower = value.to_ascii_lowercase();
     let same = |text: &str| here.iter().copied().find(|it| *it == text);
@@ -82,6 +106,9 @@ fn nearest<'k>(key: Sym, value: &str, here: &[&'k str]) -> Option<&'k str> {
         names::INSTANCE_MEMORY | names::GPU_MEMORY => {
             value.parse::<i64>().ok().and_then(|it| same(&format!("{}", it.saturating_mul(1024))))
         }
+        names::INSTANCE_TYPE => nearest_size(&lower, here).or_else(|| {
+            spelling::meant(value, here.iter().copied().filter(|it| family(it) == family(&lower)))
+        }),
         names::INSTANCE_FAMILY => same(lower.split('.').next().unwrap_or_default()),
         names::INSTANCE_CATEGORY => {
             same(lower.split(|it: char| it.is_ascii_digit()).next().unwrap_or_default())
@@ -90,6 +117,18 @@ fn nearest<'k>(key: Sym, value: &str, here: &[&'k str]) -> Option<&'k str> {
     };
     let is_number = value.parse::<i64>().is_ok();
     meant.or_else(|| spelling::meant(value, here.iter().copied()).filter(|_| !is_number))
+}
+
+/// What it takes for granted to write one real type or family for a name that may have meant another.
+fn guess(key: Sym, operator: Operator, old: &str, meant: &str) -> Option<String> {
+    if ![names::INSTANCE_TYPE, names::INSTANCE_FAMILY].contains(&key) || spelling::alike(old, meant) {
+        None
+    } else if operator == Operator::NotIn {
+        Some(format!("{meant} is to be ruled out"))
+    } else {
+        (is_graviton(meant) && !is_graviton(&old.to_ascii_lowercase()))
+            .then(|| format!("the images of the pods that may run on {meant} are built for arm64"))
+    }
 }
 
 impl<'a> Linter<'a> {
@@ -188,7 +227,8 @@ impl<'a> Linter<'a> {
             _ => "no pool of the input has".into(),
         };
         let other_key = all_stray.then(|| self.key_for(expression)).flatten().map(|it| &symbols[it]);
-        let hint = match meant {
+        let listed_too = |meant: &str| matched.iter().any(|it| &symbols[it.value] == meant);
+        let hint = match meant.filter(|it| !listed_too(it)) {
             _ if let Some(key) = other_key => format!(" Did you mean {key}?"),
             Some(meant) => format!(" Did you mean {meant}?"),
             None if here.len() <= 8 => format!(" There are {}.", text::list(&here, 8, "and")),
@@ -209,17 +249,24 @@ impl<'a> Linter<'a> {
             )
         };
         let mut remedies: Vec<Remedy> = other_key.map(rekey).into_iter().collect();
-        let listed_too = |meant: &str| matched.iter().any(|it| &symbols[it.value] == meant);
-        let mend = |&(it, meant): &(&At<Sym>, Option<&str>)| match meant {
-            Some(meant) if !listed_too(meant) => Some(Change::Set(Spot::at(it.origin), meant.into())),
-            _ => (!is_label(expression) && !matched.is_empty()).then(|| Change::Remove(Spot::at(it.origin))),
-        };
-        if let Some(changes) = strays.iter().map(mend).collect::<Option<Vec<_>>>() {
-            let description = match meant.filter(|it| !listed_too(it)) {
-                Some(meant) => format!("Write {meant} for {}.", &symbols[first.value]),
-                None => format!("Remove {names}."),
+        let (respelt, removed): (Vec<_>, Vec<_>) = strays
+            .iter()
+            .map(|&(it, meant)| (it, meant.filter(|it| !listed_too(it))))
+            .partition(|(_, meant)| meant.is_some());
+        if removed.is_empty() || (!is_label(expression) && !matched.is_empty()) {
+            let respelt = || respelt.iter().filter_map(|&(it, meant)| Some((it, &symbols[it.value], meant?)));
+            let pairs = text::and(respelt().map(|(_, old, meant)| format!("{meant} for {old}")));
+            let gone = text::and(removed.iter().map(|(it, _)| &symbols[it.value]));
+            let description = match (respelt().next(), removed.first()) {
+                (Some(_), None) => format!("Write {pairs}."),
+                (Some(_), Some(_)) => format!("Write {pairs}, and remove {gone}."),
+                (None, _) => format!("Remove {gone}."),
             };
-            remedies.push(Remedy::new(Intent::Slip, description, changes));
+            let changes = respelt()
+                .map(|(it, _, meant)| Change::Set(Spot::at(it.origin), meant.into()))
+                .chain(removed.iter().map(|(it, _)| Change::Remove(Spot::at(it.origin))));
+            let guesses = respelt().filter_map(|(_, old, meant)| guess(key, expression.operator, old, meant));
+            remedies.push(Remedy::new(Intent::Slip, description, changes).assuming(guesses));
         }
         let model =
             real.iter().find(|it| Some(&symbols[it.value]) == meant).map_or(Origin::NONE, |it| it.origin);

@@ -4,16 +4,17 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::topology::MOST_LISTED;
 use super::{Adviser, is_label, one_of};
 use crate::base::origin::Origin;
 use crate::base::remedy::{Change, Intent, Literal, Spot};
 use crate::base::symbol::Sym;
-use crate::base::{names, spelling};
+use crate::base::{names, spelling, text};
 use crate::explain::funnel::{Demand, Party, Test};
 use crate::explain::reasons::Reasons;
 use crate::explain::wording;
-use crate::manifest::model::{AmiFamily, ApiVersion, Expression, Operator, Taint, TolerationOperator};
-use crate::scheduling::constraint::Constraint;
+use crate::manifest::model::{Expression, Operator, Taint, TolerationOperator};
+use crate::solve::group::Kind;
 
 impl Adviser<'_> {
     pub(super) fn lift_demand(&mut self, member: usize, demand: &Demand) {
@@ -21,7 +22,11 @@ impl Adviser<'_> {
         let (key, expression) = (demand.key(), &demand.expression);
         let of_pool = matches!(demand.by, Party::Pool | Party::PoolDefault);
         if key == names::OS || key == names::WINDOWS_BUILD {
-            self.change_image(expression);
+            self.change_image(demand);
+        }
+        // Such a pod, like Karpenter's own, is meant for nodes that Karpenter does not manage.
+        if key == names::NODE_POOL && expression.operator == Operator::DoesNotExist {
+            return;
         }
         let fatal = funnel.fatal().map(|(at, _)| &funnel.steps[at].test);
         if let (Some(&Test::MinValues { key: short, shown, .. }), Some(least)) =
@@ -70,6 +75,36 @@ impl Adviser<'_> {
             let description = format!("Remove {} from {owner}.", wording::expression(expression, symbols));
             self.offer(Intent::Dropped, description, [Change::Remove(Spot::at(expression.origin))]);
             self.assuming(value.and_then(|value| self.assumption(key, value)));
+            let unbuilt = key == names::WINDOWS_BUILD && value.is_none();
+            self.assuming(
+                unbuilt.then(|| "the images of the pods that may run there are built for linux".into()),
+            );
+        }
+    }
+
+    /// What every way of lifting the demand takes for granted.
+    pub(super) fn doubt(&self, demand: &Demand) -> Option<String> {
+        let Reasons { cluster, funnel, symbols, .. } = self.reasons;
+        let (key, expression) = (demand.key(), &demand.expression);
+        if let Some((at, _)) = funnel.fatal()
+            && let Test::Topology(standing) = &funnel.steps[at].test
+            && standing.kind == Kind::Spread
+            && standing.open.len() > MOST_LISTED
+        {
+            return Some("the replicas do not grow, since other empty domains still count".into());
+        }
+        match expression.operator {
+            _ if demand.by != Party::Pod => None,
+            Operator::In if key == names::NODE_POOL => {
+                let named = expression.values.iter().map(|it| it.value);
+                let absent = named.filter(|&name| cluster.pools.iter().all(|it| it.name() != name));
+                let absent: Vec<&str> = absent.map(|it| &symbols[it]).collect();
+                (!absent.is_empty()).then(|| format!("the cluster has no NodePool {}", text::or(absent)))
+            }
+            Operator::DoesNotExist if key == names::CAPACITY_TYPE => {
+                Some("the pod is not meant for nodes that Karpenter does not manage".into())
+            }
+            _ => None,
         }
     }
 
@@ -79,7 +114,7 @@ impl Adviser<'_> {
             names::ZONE | names::ZONE_ID if self.reasons.all.resolved.subnets_assumed => {
                 Some(format!("a subnet in {value}"))
             }
-            names::ARCH | names::OS => {
+            names::ARCH | names::OS | names::WINDOWS_BUILD => {
                 Some(format!("the images of the pods that may run there are built for {value}"))
             }
             names::CAPACITY_TYPE if value == "spot" => {
@@ -182,57 +217,33 @@ impl Adviser<'_> {
         self.offer(Intent::Replaced, format!("Let {class} create volumes in {value}."), [change]);
     }
 
-    /// Karpenter takes a node's OS from its class's AMI family alone.
-    fn change_image(&mut self, wanted: &Expression) {
-        let Reasons { cluster, pool, all, symbols, .. } = self.reasons;
-        let (class, constraint) = (&all.resolved.class, Constraint::from_expression(wanted, symbols));
-        self.advice.related.push(class.ami_family.origin);
-        let allows = |text: &str| symbols.find(text).is_some_and(|it| constraint.allows(it, symbols));
-        let family = match () {
-            () if allows("10.0.17763") => AmiFamily::Windows2019,
-            () if allows("10.0.26100") => AmiFamily::Windows2025,
-            () if allows("10.0.20348") || allows("windows") => AmiFamily::Windows2022,
-            () if class.api.value.is_alpha() => AmiFamily::Al2,
-            () => AmiFamily::Al2023,
-        };
-        let shared = cluster
-            .pools
-            .iter()
-            .any(|it| it.spec.node_class == pool.spec.node_class && it.name() != pool.name());
-        if shared
-            || all
-                .values_among(names::unalias(wanted.key.value), &cluster.supply.all())
-                .any(|it| constraint.allows(it, symbols))
-        {
-            return;
+    /// Karpenter waits for a startup taint to go, but takes any other to stay.
+    pub(super) fn lift_taint(&mut self, taint: &Taint) {
+        let Reasons { pool, symbols, .. } = self.reasons;
+        let key = &symbols[taint.key];
+        let name = key.rsplit('/').next().unwrap_or(key).to_ascii_lowercase();
+        if !["not-ready", "notready", "startup", "uninitialized"].iter().any(|it| name.contains(it)) {
+            return self.tolerate(taint);
         }
-        let (spec, name) = (Spot::at(class.meta.origin).root().key("spec"), family.as_str());
-        let by_alias = class.api.value == ApiVersion::V1 && class.custom_images.is_none();
-        let written = !by_alias || self.written.path(class.ami_family.origin).ends_with("amiFamily");
-        let alias = Literal::list([Literal::map([(
-            "alias",
-            format!("{}@latest", name.to_ascii_lowercase()).into(),
-        )])]);
-        let alias = match self.written.path(class.ami_family.origin).ends_with("alias") {
-            true => Change::Set(
-                Spot::at(class.ami_family.origin),
-                format!("{}@latest", name.to_ascii_lowercase()).into(),
-            ),
-            false => Change::Set(spec.clone().key("amiSelectorTerms"), alias),
+        let (own, text) = (Spot::at(taint.origin), wording::taint(taint, symbols));
+        let changes = if pool.spec.taints.len() == 1 && pool.spec.startup_taints.is_empty() {
+            Vec::from([Change::Rename(own.up(), "startupTaints".into())])
+        } else {
+            let value =
+                Some(&symbols[taint.value]).filter(|it| !it.is_empty()).map(|it| ("value", it.into()));
+            let effect = ("effect", format!("{:?}", taint.effect).into());
+            let item = Literal::map([("key", key.into())].into_iter().chain(value).chain([effect]));
+            let append = Change::Append(own.clone().up().up().key("startupTaints"), item);
+            Vec::from([append, Change::Remove(own)])
         };
-        let changes = written
-            .then(|| Change::Set(spec.key("amiFamily"), name.into()))
-            .into_iter()
-            .chain(by_alias.then_some(alias));
-        let changes: Vec<Change> = changes.collect();
-        self.offer(
-            Intent::Spelled,
-            format!("Give node class {} the AMI family {name}.", self.reasons.class_name()),
-            changes,
+        let description = format!("Move {text} to the startupTaints of {}.", wording::pool(pool, symbols));
+        self.offer(Intent::Spelled, description, changes);
+        // Cilium and the CSI drivers use this name.
+        self.assuming(
+            (name != "agent-not-ready").then(|| format!("an agent removes {key} from each new node")),
         );
-        self.assuming(class.custom_images.map(|_| {
-            format!("the AMI that it selects is a {name} image, and Karpenter's user data suits it")
-        }));
+        self.tolerate(taint);
+        self.assuming(Some("the pod can start before the node's agent is ready".into()));
     }
 
     pub(super) fn tolerate(&mut self, taint: &Taint) {

@@ -1,6 +1,7 @@
 //! The ways out of a cause. Each lifts one member of its conflict set, by as little as will do.
 
 mod demands;
+mod images;
 mod readiness;
 mod room;
 pub mod topology;
@@ -46,8 +47,13 @@ pub fn advise<'a>(
     let mut adviser = Adviser { reasons, written, set, pending, advice: Advice::default() };
     for (at, member) in set.members() {
         match &member.part {
-            Part::Demand(demand) => adviser.lift_demand(at, demand),
-            Part::Test(Test::Taint(taint), _) => adviser.tolerate(taint),
+            Part::Demand(demand) => {
+                let first = adviser.advice.remedies.len();
+                adviser.lift_demand(at, demand);
+                let doubt = adviser.doubt(demand);
+                adviser.advice.remedies[first..].iter_mut().for_each(|it| it.assumes.extend(doubt.clone()));
+            }
+            Part::Test(Test::Taint(taint), _) => adviser.lift_taint(taint),
             Part::Test(Test::Topology(standing), _) if standing.repelled_by == reasons.funnel.class => {
                 standing.shut_out_by.iter().for_each(|taint| adviser.tolerate(taint));
             }

@@ -127,9 +127,13 @@ impl Adviser<'_> {
                 [Change::Set(Spot::at(other.name.origin), device.into())],
             );
         }
+        let which = match device {
+            "/dev/xvdb" => " on /dev/xvdb, the device that Bottlerocket's pods use",
+            _ => "",
+        };
         self.offer(
             Intent::Widened,
-            format!("Give node class {} a disk of {size}.", self.reasons.class_name()),
+            format!("Give node class {} a disk of {size}{which}.", self.reasons.class_name()),
             changes,
         );
     }

@@ -15,7 +15,7 @@ use crate::manifest::model::{AffinityTerm, PodSpec};
 
 const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 /// More domains than this are too many to list in a pod.
-const MOST_LISTED: usize = 12;
+pub(super) const MOST_LISTED: usize = 12;
 
 /// Has the pod require one of the domains, so that no other counts toward its spread.
 pub fn confine(spec: &PodSpec, at: usize, domains: &[&str], symbols: &Symbols) -> Remedy {
