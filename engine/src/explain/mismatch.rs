@@ -5,10 +5,11 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::funnel::{Demand, Party, Test};
+use super::lints::values::nearest;
 use super::reasons::Reasons;
 use super::wording;
 use crate::base::origin::Origin;
-use crate::base::{names, spelling, text};
+use crate::base::{names, text};
 use crate::manifest::model::Operator;
 use crate::supply::TypeSet;
 use crate::supply::offerings::is_offering_key;
@@ -34,7 +35,7 @@ impl Reasons<'_> {
         let unheard_of = demand.expression.operator == Operator::In
             && listed.iter().all(|it| !everywhere.contains(&&symbols[it.value]));
         if let Some(first) = listed.first().filter(|_| unheard_of) {
-            let hint = match spelling::nearest(&symbols[first.value], everywhere.iter().copied()) {
+            let hint = match nearest(key, &symbols[first.value], &everywhere) {
                 _ if everywhere.len() <= 6 => format!(" (there are {})", text::and(&everywhere)),
                 Some(nearest) => format!(" (the nearest is {nearest})"),
                 None => String::new(),

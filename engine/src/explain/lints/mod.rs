@@ -5,7 +5,7 @@ pub mod keys;
 mod requirements;
 pub mod selectors;
 mod units;
-mod values;
+pub mod values;
 
 use alloc::vec::Vec;
 

@@ -87,7 +87,7 @@ fn nearest_size<'k>(value: &str, here: &[&'k str]) -> Option<&'k str> {
     sized.min_by_key(|&(size, _)| (size < wanted, size.abs_diff(wanted))).map(|(_, it)| it)
 }
 
-fn nearest<'k>(key: Sym, value: &str, here: &[&'k str]) -> Option<&'k str> {
+pub fn nearest<'k>(key: Sym, value: &str, here: &[&'k str]) -> Option<&'k str> {
     let lower = value.to_ascii_lowercase();
     let same = |text: &str| here.iter().copied().find(|it| *it == text);
     let meant = match key {
