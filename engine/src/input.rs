@@ -1,6 +1,7 @@
 //! Manifests that have been read, before a catalog is chosen for them.
 
 use alloc::string::String;
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use crate::base::origin::Source;
@@ -28,6 +29,14 @@ impl Input {
     pub fn read_in(sources: &[Source], namespace: &str) -> Self {
         let manifests = manifest::read(sources, namespace, Symbols::default());
         Self { sources: sources.into(), namespace: namespace.into(), manifests }
+    }
+
+    /// As [`Self::read_in`], with placeholders filled from [`Options::set`].
+    pub fn read_with(sources: &[Source], namespace: &str, options: &Options) -> Self {
+        let values = Arc::new(options.set.clone());
+        let sources: Vec<_> =
+            sources.iter().map(|it| Source { values: values.clone(), ..it.clone() }).collect();
+        Self::read_in(&sources, namespace)
     }
 
     /// Whether it holds no workload, pod, node, pool or node class, nor a Scenario that picks a region.

@@ -33,6 +33,7 @@ mod input;
 mod load;
 mod manifest;
 mod options;
+mod paste;
 mod present;
 pub mod report;
 mod scheduling;

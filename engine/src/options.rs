@@ -25,6 +25,8 @@ pub struct Options {
     pub replicas: Replicas,
     /// Replica counts by workload id. They win over all others.
     pub scale: BTreeMap<String, u32>,
+    /// Values for placeholders, by name. They take effect in [`Input::read_with`](crate::Input::read_with).
+    pub set: BTreeMap<String, String>,
     /// Codes of findings to leave out. A Pending pod still fails the plan.
     pub allow: Vec<String>,
     pub fixes: Effort,

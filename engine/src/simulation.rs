@@ -12,6 +12,7 @@ use crate::catalog::{Catalog, Price};
 use crate::cluster::class::Role;
 use crate::cluster::{Cluster, WorkloadId};
 use crate::explain::Explainer;
+use crate::explain::unknowns;
 use crate::explain::written::Given;
 use crate::input::Input;
 use crate::load::region;
@@ -109,6 +110,7 @@ impl Simulation {
             .map(|(at, it)| (it.id.clone(), count(WorkloadId::new(at))))
             .collect();
         plan_findings.extend(try_idle_workloads(&mut cluster, &given, &workloads));
+        unknowns::qualify(&mut input_findings, &mut plan_findings, &given.origins, &cluster.symbols);
         let (options, allowed) = (options.clone(), manifests.allowed);
         Ok(Self {
             given,

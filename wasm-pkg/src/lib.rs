@@ -58,7 +58,7 @@ impl Input {
         let options = from_json("options", options)?;
         let sources: Vec<_> =
             names.into_iter().zip(texts).map(|(name, text)| engine::Source::new(name, text)).collect();
-        Ok(Self { input: engine::Input::read_in(&sources, namespace), options })
+        Ok(Self { input: engine::Input::read_with(&sources, namespace, &options), options })
     }
 
     #[wasm_bindgen(getter)]

@@ -24,6 +24,8 @@ export interface Options {
   scale?: Record<string, number>;
   /** The namespace of objects that name none. */
   namespace?: string;
+  /** Values for placeholders, by name: `{ CLUSTER: "prod" }` fills `${CLUSTER}`. */
+  set?: Record<string, string>;
   /** Codes of findings to leave out. */
   allow?: string[];
   /** How hard a plan looks for fixes. Each one that it tries costs another plan. */

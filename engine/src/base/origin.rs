@@ -1,5 +1,6 @@
 //! Where each value came from: its object, its field path and its span in the text.
 
+use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -12,11 +13,13 @@ use super::symbol::Sym;
 pub struct Source {
     pub name: String,
     pub text: Arc<str>,
+    /// What its placeholders stand for. They go wherever the text goes, since it is read again.
+    pub(crate) values: Arc<BTreeMap<String, String>>,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<Arc<str>>) -> Self {
-        Self { name: name.into(), text: text.into() }
+        Self { name: name.into(), text: text.into(), values: Arc::default() }
     }
 }
 

@@ -17,6 +17,7 @@ macro_rules! codes {
 mod causes;
 mod lints;
 mod notes;
+mod paste;
 mod reader;
 
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +40,7 @@ impl Code {
 /// The codes, under the headings of the reference.
 pub const GROUPS: &[(&str, &[Code])] = &[
     ("Why a pod stays Pending", causes::CODES),
+    ("Pasted text and templates", paste::CODES),
     ("Reading and validating objects", reader::CODES),
     ("Likely mistakes", lints::CODES),
     ("Explanations and assumptions", notes::CODES),

@@ -4,6 +4,9 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::base::remedy::Step;
+use crate::manifest::fragment::Shape;
+use crate::manifest::{self, path_text};
+use crate::paste::Document;
 use crate::yaml::{self, Node, Value};
 
 /// A value, with the key that it stands under unless it is an item or the document.
@@ -18,6 +21,10 @@ pub struct Cursor<'t> {
     /// From the document down; never empty.
     pub levels: Vec<Level<'t>>,
     pub missing: Vec<String>,
+    /// The path to a fragment from the top of the object that is assumed around it.
+    around: Vec<manifest::Step<'static>>,
+    /// How many steps of that path lie ahead.
+    above: usize,
 }
 
 impl<'t> Level<'t> {
@@ -47,19 +54,25 @@ impl<'t> Level<'t> {
 
 impl<'t> Cursor<'t> {
     /// The entry or item that starts at the offset. Its field `path` tells which of the two is meant.
-    pub fn at(text: &'t str, offset: usize, path: &str) -> Option<Self> {
+    pub fn at(document: &'t Document, offset: usize, path: &str) -> Option<Self> {
+        let (text, mut item) = (document.text(), None);
         let holds = |extent: yaml::Extent| (extent.start as usize..=extent.end as usize).contains(&offset);
-        let document = yaml::documents(text).into_iter().rfind(|it| holds(*it))?;
-        let mut item = None;
-        let tree = yaml::parse(text, document, &mut |it| {
+        let tree = yaml::parse(text, yaml::Extent::new(0, text.len()), &mut |it| {
             item = item.take().or(holds(it.root.extent).then_some(it.root))
         });
-        let mut levels = Vec::from([Level { node: item.or(tree.ok().map(|it| it.root))?, key_start: None }]);
+        let node = document.unmasked(&item.or(tree.ok().map(|it| it.root))?);
+        let around = Shape::of(&node).map(|shape| shape.path).unwrap_or_default();
+        let mut levels = Vec::from([Level { node, key_start: None }]);
+        if let Some(depth) = (0..=around.len()).find(|&depth| path_text(&around[..depth]) == path)
+            && !around.is_empty()
+        {
+            return Some(Self { text, levels, missing: Vec::new(), above: around.len() - depth, around });
+        }
         let wants_item = path.is_empty() || path.ends_with(']');
         loop {
             let level = levels.last()?;
             if level.start() == offset && level.key_start.is_none() == wants_item {
-                return Some(Self { text, levels, missing: Vec::new() });
+                return Some(Self { text, levels, missing: Vec::new(), around, above: 0 });
             }
             let child = level.own_children().into_iter().rfind(|it| it.start() <= offset)?;
             levels.push(child);
@@ -73,6 +86,18 @@ impl<'t> Cursor<'t> {
                     |it: &Level| it.node.string("kind").is_some_and(|kind| !kind.ends_with("List"));
                 self.levels.truncate(self.levels.iter().position(is_object).unwrap_or(0) + 1);
                 self.missing.clear();
+                self.above = self.around.len();
+            }
+            Step::Up if self.levels.len() == 1 && self.missing.is_empty() => {
+                self.above = Some(self.above + 1).filter(|&above| above <= self.around.len())?;
+            }
+            _ if self.above > 0 => {
+                let follows = match (step, self.around[self.around.len() - self.above]) {
+                    (Step::Key(key), manifest::Step::Key(next)) => key == next,
+                    (Step::Index(index), manifest::Step::Index(next)) => *index == next,
+                    _ => false,
+                };
+                self.above = follows.then_some(self.above - 1)?;
             }
             Step::Up if self.missing.pop().is_some() => {}
             Step::Up => _ = self.levels.pop().filter(|_| !self.levels.is_empty())?,
@@ -88,6 +113,11 @@ impl<'t> Cursor<'t> {
             }
         }
         Some(())
+    }
+
+    /// Whether it is anywhere but in the object that is assumed around a fragment.
+    pub fn is_in_text(&self) -> bool {
+        self.above == 0
     }
 
     /// The deepest value that is written.
@@ -124,8 +154,7 @@ impl<'t> Cursor<'t> {
     }
 
     pub fn line_start(&self, offset: usize) -> usize {
-        let start = self.text[..offset].rfind('\n').map_or(0, |at| at + 1);
-        start + if self.text[start..offset].starts_with('\u{feff}') { 3 } else { 0 }
+        self.text[..offset].rfind('\n').map_or(0, |at| at + 1)
     }
 
     pub fn line_end(&self, offset: usize) -> usize {

@@ -15,6 +15,7 @@ use self::render::literal_of;
 use crate::base::origin::Origins;
 use crate::base::remedy::{Change, Literal, Spot};
 use crate::base::symbol::Symbols;
+use crate::paste::{self, Document};
 
 /// The origins that changes start from. They point into a draft's text as it is before them.
 #[derive(Clone, Copy)]
@@ -36,8 +37,8 @@ impl Editor<'_> {
                 Change::Rename(spot, key) => self.write(&mut draft, spot, |it| it.rename(key)),
                 Change::Remove(spot) => self.write(&mut draft, spot, |it| it.remove()),
                 Change::Move(from, to) => {
-                    let (_, source) = self.find(&draft, from)?;
-                    let (value, as_written) = (literal_of(source.existing()?), source.as_written());
+                    let read = |_: &Document, it: Cursor| Some((literal_of(it.existing()?), it.as_written()));
+                    let (_, (value, as_written)) = self.visit(&draft, from, read)?;
                     self.write(&mut draft, to, |it| {
                         it.is_vacant().then_some(())?;
                         let value = as_written.filter(|_| !it.in_flow()).map_or(value, Literal::Bare);
@@ -50,13 +51,22 @@ impl Editor<'_> {
         Some(draft)
     }
 
-    fn find<'t>(self, draft: &'t Draft, spot: &Spot) -> Option<(usize, Cursor<'t>)> {
+    /// Returns the index of the spot's source, and what `visit` makes of the spot.
+    fn visit<T>(
+        self,
+        draft: &Draft,
+        spot: &Spot,
+        visit: impl FnOnce(&Document, Cursor) -> Option<T>,
+    ) -> Option<(usize, T)> {
         let place = self.origins.get(spot.origin)?;
-        let (source, start) = place.span.map(|span| (span.source as usize, span.start as usize))?;
-        let at = draft.moved(source, start);
-        let mut cursor = Cursor::at(&draft.sources[source].text, at, &self.symbols[place.path])?;
+        let (index, start) = place.span.map(|span| (span.source as usize, span.start as usize))?;
+        let (source, at) = (&draft.sources[index], draft.moved(index, start));
+        let documents = paste::read(&source.text, &source.values).documents;
+        let document =
+            documents.iter().rfind(|it| (it.extent.start..=it.extent.end).contains(&(at as u32)))?;
+        let mut cursor = Cursor::at(document, document.own_offset(at), &self.symbols[place.path])?;
         spot.steps.iter().try_for_each(|step| cursor.step(step))?;
-        Some((source, cursor))
+        cursor.is_in_text().then(|| visit(document, cursor))?.map(|it| (index, it))
     }
 
     fn write(
@@ -65,11 +75,9 @@ impl Editor<'_> {
         spot: &Spot,
         edit: impl FnOnce(Cursor) -> Option<Written>,
     ) -> Option<()> {
-        let (source, cursor) = self.find(draft, spot)?;
-        let (range, mut text) = edit(cursor)?;
-        if draft.sources[source].text.contains("\r\n") {
-            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
-        }
+        let (source, (range, text)) = self.visit(draft, spot, |document, cursor| {
+            edit(cursor).and_then(|(range, text)| document.edit(range, &text))
+        })?;
         draft.splice(Splice { source, start: range.start, end: range.end, text });
         Some(())
     }

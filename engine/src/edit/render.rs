@@ -5,6 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::base::remedy::Literal;
+use crate::paste::placeholder;
 use crate::yaml::{Node, Scalar, Value};
 
 #[derive(Clone, Copy)]
@@ -46,6 +47,10 @@ fn double_quoted(text: &str) -> String {
 
 impl Style {
     fn string(self, text: &str) -> String {
+        // A template's engine would not undo the escapes.
+        if !self.json && text.contains('"') && !text.contains(['\'', '\n']) && placeholder::is_in(text) {
+            return format!("'{text}'");
+        }
         match self.quote {
             None if !self.json && is_plain(text) => text.into(),
             Some('\'') if text.chars().all(|it| it.is_ascii_graphic() && it != '\'') => format!("'{text}'"),

@@ -18,6 +18,7 @@ mod remedies;
 mod sieve;
 mod sums;
 mod surprises;
+pub mod unknowns;
 mod versions;
 pub mod wording;
 pub mod written;

@@ -2,14 +2,18 @@
 
 use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::cell::LazyCell;
 
 use super::dispatch::{self, TypeMeta};
-use super::object::{NO_OBJECT, Object, Reader, sentence, title};
-use super::{broken, field};
+use super::fragment::Shape;
+use super::kinds::KINDS;
+use super::object::{NO_OBJECT, Object, Reader, path_text, sentence, title};
+use super::{broken, field, remarks, unknown};
 use crate::base::finding::Finding;
 use crate::base::origin::Source;
-use crate::yaml::{self, Duplicate, Extent, Node, Problem, Tree, Value};
+use crate::paste::{self, Document, placeholder};
+use crate::yaml::{self, Duplicate, Node, Problem, Tree, Value};
 
 /// Fields whose contents may be secret, keys included.
 pub const PRIVATE: [&str; 6] = ["env", "args", "userData", "data", "stringData", "binaryData"];
@@ -20,24 +24,74 @@ pub fn read_source(reader: Reader, source: &Source) {
         reader.report(Finding::error("input-too-large", message));
         return;
     }
-    for document in yaml::documents(&source.text) {
-        read_document(reader, &source.text, document);
+    let paste = paste::read(&source.text, &source.values);
+    let counts = || {
+        let all = reader.manifests();
+        (all.pools.len(), all.workloads.len() + all.pods.len())
+    };
+    let before = counts();
+    let fragments: Vec<_> = paste
+        .documents
+        .iter()
+        .filter_map(|it| Some((it, read_document(reader, &source.text, it)?)))
+        .collect();
+    // Beside a whole object of its sort, a fragment is more likely a quotation from it.
+    let (has_pool, has_pods) = (counts().0 > before.0, counts().1 > before.1);
+    for (document, (shape, tree)) in fragments {
+        reader.state.borrow_mut().unknowns.has_holes = document.has_holes;
+        match if shape.is_pool() { has_pool } else { has_pods } {
+            true => read_tree(reader, &tree, TypeMeta::default()),
+            false => read_fragment(reader, &shape, &tree),
+        }
     }
+    remarks::report(reader, &paste.remarks);
+    reader.state.borrow_mut().unknowns.filled.extend(paste.filled.iter().map(|&name| name.into()));
 }
 
-fn read_document(reader: Reader, text: &str, document: Extent) {
+/// A fragment is returned unread.
+fn read_document<'d>(reader: Reader, text: &str, document: &'d Document) -> Option<(Shape, Tree<'d>)> {
+    reader.state.borrow_mut().unknowns.has_holes = document.has_holes;
     // kubectl prints `kind` after `items`, so an item that has none costs one more pass over the List.
-    let list = LazyCell::new(|| yaml::parse(text, document, &mut drop).ok());
-    let mut unread = document;
-    let parsed = yaml::parse(text, document, &mut |item| {
+    let list = LazyCell::new(|| document.parse(&mut drop).ok());
+    let mut unread = document.extent;
+    let parsed = document.parse(&mut |item| {
         unread.start = item.root.extent.end;
         let list = if item.root.string("kind").is_some() { None } else { list.as_ref() };
         read_tree(reader, &item, list.map(|list| item_type(&list.root)).unwrap_or_default());
     });
     match parsed {
-        Ok(tree) => read_tree(reader, &tree, TypeMeta::default()),
-        Err(error) => report_broken(reader, unread.of(text), unread != document, &error),
+        Ok(tree) => match Shape::of(&tree.root) {
+            Some(shape) => return Some((shape, tree)),
+            None => read_tree(reader, &tree, TypeMeta::default()),
+        },
+        Err(error) if unread == document.extent => report_broken(reader, document.text(), false, &error),
+        Err(error) => report_broken(reader, unread.of(text), true, &error),
     }
+    None
+}
+
+fn read_fragment(reader: Reader, shape: &Shape, tree: &Tree) {
+    let number = {
+        let state = &mut *reader.state.borrow_mut();
+        (state.fragments, state.in_fragment) = (state.fragments + 1, true);
+        state.fragments
+    };
+    let whole = shape.complete(&tree.root, number);
+    let (_, name) = dispatch::written_name(reader, &whole, shape.kind);
+    let part = if shape.path.is_empty() { "a".into() } else { format!("{} of a", path_text(&shape.path)) };
+    let message = format!("A fragment with no kind is read as {part} {} named {name}.", shape.kind);
+    reader.report(Finding::note("fragment", message).at(reader.origin(NO_OBJECT, "", tree.root.extent)));
+    tree.duplicates.iter().for_each(|duplicate| report_duplicate(reader, &tree.root, duplicate));
+    read_object(reader, &whole, shape.kind, Some(shape.api_version));
+    reader.state.borrow_mut().in_fragment = false;
+}
+
+fn read_object(reader: Reader, node: &Node, kind: &str, api_version: Option<&str>) {
+    let settled = remarks::is_read(kind).then(|| unknown::settle(reader, node, kind)).flatten();
+    reader.state.borrow_mut().unknowns.has_placeholders = settled.is_some();
+    let current = || KINDS.iter().find(|known| known.name == kind).map(|known| known.versions[0]);
+    let api_version = if api_version.is_some_and(placeholder::is_in) { current() } else { api_version };
+    dispatch::read_object(reader, settled.as_ref().unwrap_or(node), kind, api_version);
 }
 
 /// What a `PodList` says of its items.
@@ -62,7 +116,7 @@ fn read_node(reader: Reader, node: &Node, implied: TypeMeta) {
         // A bare array of objects, as `jq .items` prints.
         node.items().iter().for_each(|item| read_node(reader, item, TypeMeta::default()));
     } else if let Some(kind) = kind {
-        dispatch::read_object(reader, node, kind, node.string("apiVersion").or(implied.api_version));
+        read_object(reader, node, kind, node.string("apiVersion").or(implied.api_version));
     } else if !matches!(node.value, Value::Null) {
         let found = match node.value {
             Value::Mapping(_) => "has no kind",

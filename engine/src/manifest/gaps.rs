@@ -53,7 +53,7 @@ impl Gaps {
             }
         }
         let cut: Vec<_> = self.cut.iter().filter(|(path, ..)| self.slip_for(path).is_none()).collect();
-        if cut.is_empty() {
+        if cut.is_empty() || object.reader.state.borrow().in_fragment {
             return;
         }
         let message = format!(

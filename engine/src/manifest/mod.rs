@@ -8,6 +8,7 @@ mod broken;
 mod dispatch;
 mod document;
 mod field;
+pub mod fragment;
 mod gaps;
 mod guess;
 mod kinds;
@@ -15,15 +16,18 @@ mod layout;
 mod migration;
 pub mod model;
 mod object;
+mod remarks;
 mod syntax;
 #[cfg(test)]
 mod tests;
 mod together;
+mod unknown;
 
 use core::cell::RefCell;
 
 use self::model::Manifests;
 use self::object::{Reader, State};
+pub use self::object::{Step, path_text};
 use crate::base::origin::Source;
 use crate::base::symbol::Symbols;
 
@@ -37,5 +41,6 @@ pub fn read(sources: &[Source], namespace: &str, symbols: Symbols) -> Manifests 
     let mut state = state.into_inner();
     migration::move_to_classes(&state.stray_kubelets, &mut state.manifests);
     state.manifests.findings.extend(dispatch::skipped_note(&state.skipped));
+    state.manifests.findings.extend(state.unknowns.findings(sources));
     state.manifests
 }

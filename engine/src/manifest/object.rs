@@ -11,6 +11,7 @@ use core::fmt::Write;
 use super::gaps::Gaps;
 use super::migration::StrayKubelet;
 use super::model::{Manifests, Meta, PodSpec, Refused};
+use super::unknown::Unknowns;
 use crate::base::finding::Finding;
 use crate::base::origin::{Origin, Place, Span};
 use crate::base::remedy::Spot;
@@ -35,6 +36,10 @@ pub struct State {
     /// How many objects there were of each kind that does not matter.
     pub skipped: BTreeMap<String, usize>,
     pub stray_kubelets: Vec<StrayKubelet>,
+    pub unknowns: Unknowns,
+    /// How many fragments have been completed, and whether one is being read.
+    pub fragments: usize,
+    pub in_fragment: bool,
 }
 
 impl State {

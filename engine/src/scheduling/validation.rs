@@ -7,6 +7,7 @@ use crate::base::names;
 use crate::base::origin::{At, Origin};
 use crate::base::symbol::{Sym, Symbols};
 use crate::manifest::model::{ApiVersion, Expression, NodePool, Operator, PodSpec, Taint};
+use crate::paste::placeholder;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Invalid {
@@ -117,7 +118,7 @@ fn check_syntax(expression: &Expression, key: Sym, symbols: &Symbols, faults: &m
     }
     for &value in &expression.values {
         let text = &symbols[value.value];
-        if !text.is_empty() && !is_name(text) {
+        if !text.is_empty() && !is_name(text) && !placeholder::is_in(text) {
             faults.push(Invalid::ValueSyntax { key, value });
         }
     }
@@ -133,6 +134,9 @@ pub fn is_restricted(key: Sym, symbols: &Symbols) -> bool {
 }
 
 fn is_qualified_name(text: &str) -> bool {
+    if placeholder::is_in(text) {
+        return true;
+    }
     let is_dns_label = |label: &str| {
         !label.is_empty()
             && label.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')

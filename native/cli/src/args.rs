@@ -151,6 +151,9 @@ pub struct Common {
     /// The namespace of objects that name none [default: default]
     #[arg(short, long, value_name = "NAME", help_heading = "Cluster")]
     pub namespace: Option<String>,
+    /// Fill a placeholder such as ${NAME} or {{ NAME }}; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_value, help_heading = "Cluster")]
+    pub set: Vec<(String, String)>,
     /// A catalog snapshot to use in place of the built-in one; it sets the region
     #[arg(long, value_name = "FILE", help_heading = "Cluster")]
     pub catalog: Option<PathBuf>,
@@ -231,6 +234,12 @@ pub enum Replicas {
 pub enum Deny {
     Errors,
     Warnings,
+}
+
+fn parse_value(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) =
+        text.split_once('=').filter(|it| !it.0.is_empty()).ok_or("write it like CLUSTER=prod")?;
+    Ok((name.into(), value.into()))
 }
 
 fn parse_scale(text: &str) -> Result<(String, u32), &'static str> {

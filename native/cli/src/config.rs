@@ -1,5 +1,6 @@
 //! `dryfit.toml`: a repository's defaults.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -27,6 +28,26 @@ pub struct Config {
     pub replicas: Option<Replicas>,
     pub allow: Vec<String>,
     pub deny: Option<Deny>,
+    /// Values for placeholders.
+    pub set: BTreeMap<String, Filling>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a string, an integer or a boolean; a name with a dot needs quotes")]
+pub enum Filling {
+    Text(String),
+    Integer(i64),
+    Flag(bool),
+}
+
+impl From<Filling> for String {
+    fn from(filling: Filling) -> Self {
+        match filling {
+            Filling::Text(text) => text,
+            Filling::Integer(number) => number.to_string(),
+            Filling::Flag(flag) => flag.to_string(),
+        }
+    }
 }
 
 impl Config {

@@ -4,6 +4,7 @@ mod args;
 mod codes;
 mod commands;
 mod config;
+mod encoding;
 mod escape;
 mod formats;
 mod paths;

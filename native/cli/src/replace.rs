@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
+use crate::encoding::encode_like;
+
 pub struct Replacement<'a> {
     pub path: &'a Path,
     /// What the file held when it was read.
@@ -43,7 +45,7 @@ fn stage(replacement: &Replacement) -> Result<(NamedTempFile, PathBuf)> {
     let target = fs::canonicalize(replacement.path)?;
     let folder = target.parent().context("it is in no folder")?;
     let mut file = tempfile::Builder::new().prefix(".dryfit-").tempfile_in(folder)?;
-    file.write_all(replacement.new.as_bytes())?;
+    file.write_all(&encode_like(&fs::read(&target)?, replacement.new))?;
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
@@ -57,7 +59,8 @@ fn stage(replacement: &Replacement) -> Result<(NamedTempFile, PathBuf)> {
 }
 
 fn ensure_unchanged(replacement: &Replacement) -> Result<()> {
-    ensure!(fs::read(replacement.path)? == replacement.old.as_bytes(), "it has changed since it was read");
+    let now = fs::read(replacement.path)?;
+    ensure!(now == encode_like(&now, replacement.old), "it has changed since it was read");
     Ok(())
 }
 

@@ -55,6 +55,8 @@ impl Settings {
         options.karpenter_version = flags.karpenter_version.clone().or(config.karpenter_version);
         options.corrected = flags.corrected.unwrap_or(config.corrected);
         options.allow = [config.allow, flags.allow.clone()].concat();
+        options.set = config.set.into_iter().map(|(name, value)| (name, value.into())).collect();
+        options.set.extend(flags.set.iter().cloned());
         options.passes = simulation.passes;
         options.scale = simulation.scale.iter().cloned().collect();
         options.replicas = match simulation.replicas.or(config.replicas) {
@@ -67,7 +69,7 @@ impl Settings {
     }
 
     pub fn read(&self, sources: &[Source]) -> Input {
-        Input::read_in(sources, &self.namespace)
+        Input::read_with(sources, &self.namespace, &self.options)
     }
 
     pub fn catalog(&self, input: &Input) -> Result<Arc<Catalog>> {

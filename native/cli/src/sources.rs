@@ -5,9 +5,11 @@ use std::fs;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use dryfit_engine::Source;
 use walkdir::{DirEntry, WalkDir};
+
+use crate::encoding::decode;
 
 const STDIN: &str = "-";
 pub const STDIN_NAME: &str = "<stdin>";
@@ -69,6 +71,7 @@ fn list(inputs: &[PathBuf], seen: &mut HashSet<PathBuf>) -> Result<Vec<Option<Pa
         }
         let files = if input.is_dir() { manifests_in(input)? } else { vec![input.clone()] };
         ensure!(!files.is_empty(), "The folder {} holds no .yaml, .yml or .json file.", input.display());
+        ensure_rendered(&files)?;
         for file in files {
             if seen.insert(fs::canonicalize(&file).unwrap_or_else(|_| file.clone())) {
                 paths.push(Some(file));
@@ -89,16 +92,23 @@ fn read_stdin() -> Result<String> {
     decode(bytes, STDIN_NAME)
 }
 
-fn decode(bytes: Vec<u8>, name: &str) -> Result<String> {
-    String::from_utf8(bytes).map_err(|error| match error.as_bytes() {
-        // What `>` writes in Windows PowerShell.
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => anyhow!("{name} is UTF-16. Save it as UTF-8."),
-        bytes => {
-            let valid = &bytes[..error.utf8_error().valid_up_to()];
-            let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
-            anyhow!("{name}:{line}: this line is not UTF-8 text. Save the file as UTF-8.")
-        }
-    })
+/// Charts and overlays hold YAML files, but a plan of those would not be of what gets applied.
+fn ensure_rendered(files: &[PathBuf]) -> Result<()> {
+    let renderer = |file: &PathBuf| {
+        let (sort, command) = match file.file_name()?.to_str()? {
+            "Chart.yaml" => ("a Helm chart", "helm template"),
+            "kustomization.yaml" | "kustomization.yml" => ("a Kustomize source", "kubectl kustomize"),
+            _ => return None,
+        };
+        let folder = file.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+        Some((folder.components().count(), folder.display().to_string(), sort, command))
+    };
+    let Some((_, folder, sort, command)) = files.iter().filter_map(renderer).min() else { return Ok(()) };
+    let is_plain = folder.chars().all(|c| c.is_alphanumeric() || "/._-\\:".contains(c));
+    let argument = if is_plain { folder.clone() } else { format!("'{}'", folder.replace('\'', r"'\''")) };
+    bail!(
+        "The folder {folder} is {sort}, not manifests. Render it first:\n  {command} {argument} | dryfit plan"
+    )
 }
 
 /// Hidden entries are skipped: `.git` and `.github` hold no manifests.

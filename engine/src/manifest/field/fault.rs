@@ -69,6 +69,9 @@ impl<'a> Field<'a> {
     /// Refuses the object. `problem` follows the field's path in a sentence.
     pub fn fault(self, code: &'static str, problem: &str) -> Reported<'a> {
         let (object, kind) = (self.object, self.object.kind);
+        if self.is_excused(code) {
+            return Reported { object, index: None };
+        }
         let by_schema = matches!(code, "wrong-type" | "unknown-api-version")
             || (code == "missing-field" && !self.is_present());
         let outcome = match self.judge {
@@ -92,6 +95,9 @@ impl<'a> Field<'a> {
 
     /// Counts the field among those that were taken out of the object before it was pasted.
     pub fn cut_out(self, usual: Option<Literal>) {
+        if self.unknown().is_some() {
+            return;
+        }
         self.object.gaps.borrow_mut().cut_out(self.path(), self.origin(), usual.map(|value| self.set(value)));
     }
 

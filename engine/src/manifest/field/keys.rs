@@ -101,6 +101,9 @@ impl<'a> Field<'a> {
 
     fn report_key(self, meaning: Option<Meaning>, known: Keys) {
         let object = self.object;
+        if self.has_unknown_key() {
+            return;
+        }
         let (code, advice) = match &meaning {
             Some(Meaning::Misplaced(home)) => ("misplaced-field", format!(". It belongs {}", home.phrase)),
             Some(Meaning::Misspelt(name)) => ("unknown-field", format!(". Did you mean {name}?")),

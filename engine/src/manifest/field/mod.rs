@@ -7,6 +7,7 @@ mod fault;
 mod keys;
 mod mend;
 mod scalar;
+mod unknown;
 
 use alloc::string::String;
 use alloc::vec::Vec;

@@ -101,7 +101,8 @@ pub fn labels(field: Field) -> Labels {
         value: value.sym(),
         origin: value.origin(),
     };
-    let mut labels: Vec<Label> = field.scalar_entries().map(label).collect();
+    let known = field.scalar_entries().filter(|(key, value)| !value.is_unknown_value_of(key));
+    let mut labels: Vec<Label> = known.map(label).collect();
     // In order, each insertion is an append.
     labels.sort_unstable_by_key(|label| label.key);
     labels.into_iter().collect()

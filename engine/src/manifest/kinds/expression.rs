@@ -64,6 +64,12 @@ fn expression(item: Field, dialect: Dialect) -> Option<Expression> {
     let min_values = dialect.has_min_values().then(|| minimum.on_scale(1, 50)).flatten();
 
     let operator = operator?;
+    if has_unknown_values(item, operator) {
+        // Whatever the values are, this much holds.
+        let operator = if operator == Operator::NotIn { operator } else { Operator::Exists };
+        values.retain(|_| operator == Operator::NotIn);
+        return Some(Expression { key: key?, operator, values, min_values: None, origin: item.origin() });
+    }
     check_values(item, operator, dialect);
     if matches!(operator, Operator::Exists | Operator::DoesNotExist) {
         values.clear();
@@ -75,6 +81,17 @@ fn expression(item: Field, dialect: Dialect) -> Option<Expression> {
     }
     let min_values = min_values.map(|least| minimum.at(least));
     Some(Expression { key: key?, operator, values, min_values, origin: item.origin() })
+}
+
+/// Whether placeholders stand for the whole list, for a bound or for values that EC2 decides.
+pub fn has_unknown_values(item: Field, operator: Operator) -> bool {
+    let (list, key) = (item.get("values"), item.get("key").str().unwrap_or_default());
+    let is_unknown = |value: &Field| match operator {
+        Operator::Exists | Operator::DoesNotExist => false,
+        Operator::In | Operator::NotIn => value.is_unknown_value_of(key),
+        _ => !value.unless_unknown().is_present() && value.is_present(),
+    };
+    list.unknown().is_some() || list.items().filter(is_unknown).count() > 0
 }
 
 fn operator(item: Field, dialect: Dialect) -> Option<Operator> {

@@ -26,10 +26,14 @@ mod storage;
 mod workload;
 
 pub use self::common::meta;
+pub use self::container::CONTAINER;
 pub use self::kubelet::KUBELET;
 pub use self::layouts::mappings_with;
 pub use self::node_class::SPEC as CLASS_SPEC;
-pub use self::node_pool::AWS_GROUP;
+pub use self::node_pool::{AWS_GROUP, NODE, NODE_BETA, SPEC as POOL_SPEC};
+pub use self::pod::POD_SPEC;
+pub use self::provisioner::SPEC as PROVISIONER_SPEC;
+pub use self::workload::DEPLOYMENT;
 use super::field::{Field, Keys};
 use super::model::Meta;
 

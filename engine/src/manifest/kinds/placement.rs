@@ -56,7 +56,7 @@ fn pod_term(term: Field, weight: Option<u32>) -> Option<AffinityTerm> {
         namespace_selector: label_selector(term.get("namespaceSelector")),
         match_label_keys: term.get("matchLabelKeys").syms(),
         mismatch_label_keys: term.get("mismatchLabelKeys").syms(),
-        topology_key: term.get("topologyKey").required_name()?,
+        topology_key: term.get("topologyKey").unless_unknown().required_name()?,
         origin: term.origin(),
     })
 }
@@ -76,7 +76,7 @@ fn spread(item: Field) -> Option<Spread> {
     item.with_keys(SPREAD);
     let positive = |field: Field| field.on_scale(1, MAX_COUNT).map(|count| field.at(count));
     let honors = |key| item.get(key).choice(&[("Honor", true), ("Ignore", false)]);
-    let topology_key = item.get("topologyKey").required_name();
+    let topology_key = item.get("topologyKey").unless_unknown().required_name();
     let max_skew = positive(item.get("maxSkew").required_like(|| Some(Literal::bare(1))));
     let hard = item
         .get("whenUnsatisfiable")

@@ -1,6 +1,9 @@
 //! Volumes, their claims and their classes.
 
+use alloc::vec::Vec;
+
 use super::common;
+use super::expression::has_unknown_values;
 use super::expression::node_terms;
 use crate::base::finding::Severity;
 use crate::base::names;
@@ -103,7 +106,10 @@ fn topology_term(term: Field) -> NodeTerm {
             item.with_keys(keys!(key values));
             let values = item.get("values").required().words().filter_map(Field::required_name).collect();
             let key = item.get("key").required_name()?;
-            Some(Expression { key, operator: Operator::In, values, min_values: None, origin: item.origin() })
+            let is_unknown = has_unknown_values(item, Operator::In);
+            let (operator, values) =
+                if is_unknown { (Operator::Exists, Vec::new()) } else { (Operator::In, values) };
+            Some(Expression { key, operator, values, min_values: None, origin: item.origin() })
         });
     NodeTerm { expressions, origin: term.origin(), ..NodeTerm::default() }
 }

@@ -68,7 +68,7 @@ fn a_file_that_cannot_be_read_is_named() {
     let folder = Folder::with(&[
         ("pool.yaml", POOL.as_bytes()),
         ("latin1.yaml", b"kind: Pod\n# caf\xe9\n"),
-        ("wide.yaml", b"\xff\xfek\0"),
+        ("wide.yaml", b"\xff\xfek\0i"),
         ("docs/README.md", b""),
     ]);
     folder.run("plan pool.yaml missing.yaml", "").assert_refused(&["Cannot read missing.yaml"]);

@@ -9,6 +9,7 @@ mod fix;
 mod flags;
 mod formats;
 mod inputs;
+mod pasting;
 mod terminal;
 mod text;
 

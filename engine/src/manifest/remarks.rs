@@ -1,0 +1,71 @@
+//! Says where a text was not taken at its word.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::vec::Vec;
+
+use super::kinds::KINDS;
+use super::object::{NO_OBJECT, Reader};
+use crate::base::finding::Finding;
+use crate::base::text;
+use crate::paste::{About, Remark};
+use crate::yaml::Extent;
+
+/// Of each sort.
+const MOST_PLACES: usize = 16;
+
+pub fn is_read(kind: &str) -> bool {
+    KINDS.iter().any(|known| known.name == kind)
+}
+
+pub fn report(reader: Reader, remarks: &[Remark]) {
+    let mut places: BTreeMap<About, Vec<Extent>> = BTreeMap::new();
+    for remark in
+        remarks.iter().filter(|it| it.kind.is_empty() || it.kind.ends_with("List") || is_read(it.kind))
+    {
+        places.entry(remark.about).or_default().push(remark.extent);
+    }
+    let origins = |extents: &[Extent]| -> Vec<_> {
+        extents.iter().take(MOST_PLACES).map(|&extent| reader.origin(NO_OBJECT, "", extent)).collect()
+    };
+    let (mut repairs, mut repaired) = (Vec::new(), Vec::new());
+    for (about, extents) in places {
+        let warn = |code, message: &str| {
+            _ = reader.report(Finding::warning(code, message.into()).at_all(origins(&extents)))
+        };
+        let mut repair = |what| {
+            repairs.push(what);
+            repaired.push(extents[0]);
+        };
+        match about {
+            About::OddSpace => repair("no-break or zero-width spaces"),
+            About::CurlyQuote => repair("curly quotes"),
+            About::Punctuation => repair("typographic dashes or full-width punctuation"),
+            About::Tab => repair("tabs for indentation"),
+            About::FirstLine => repair("a first line that is not indented like the rest"),
+            About::Elision => repair("dots in place of lines that were cut"),
+            About::MissingSeparator => warn(
+                "missing-separator",
+                "There is a `---` missing between two objects. Both are planned, but kubectl would not apply both.",
+            ),
+            About::Logic => warn(
+                "template-logic",
+                "A template's logic decides which fields there are. This plan reads the first branch of each \
+                 condition and the body of each loop once, and leaves out what a tag includes, so the real one \
+                 may differ. Render the template, as with `helm template`, to be sure.",
+            ),
+            About::Unread => warn(
+                "not-an-object",
+                "This looks like a manifest, but is not written as YAML or JSON, so it is skipped. Paste the \
+                 output of `kubectl get -o yaml` in its place.",
+            ),
+        }
+    }
+    if !repairs.is_empty() {
+        let message = format!(
+            "The text has {}. It is planned as it seems to be meant, but kubectl would refuse or misread it.",
+            text::and(repairs)
+        );
+        reader.report(Finding::warning("text-repaired", message).at_all(origins(&repaired)));
+    }
+}

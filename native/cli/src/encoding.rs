@@ -1,0 +1,32 @@
+//! A file's bytes as text, and back: UTF-8, or the UTF-16 that `>` writes in Windows PowerShell.
+
+use anyhow::{Result, anyhow};
+
+/// A byte-order mark stays in the text, so that it is written again.
+pub fn decode(bytes: Vec<u8>, name: &str) -> Result<String> {
+    let unit = match bytes[..] {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        _ => {
+            return String::from_utf8(bytes).map_err(|error| {
+                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+                let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
+                anyhow!("{name}:{line}: this line is not UTF-8 text. Save the file as UTF-8.")
+            });
+        }
+    };
+    let (pairs, rest) = bytes.as_chunks();
+    let text: Result<String, _> = char::decode_utf16(pairs.iter().copied().map(unit)).collect();
+    text.ok()
+        .filter(|_| rest.is_empty())
+        .ok_or_else(|| anyhow!("{name} is UTF-16, but damaged. Save it as UTF-8."))
+}
+
+/// In the encoding of the bytes that it replaces.
+pub fn encode_like(old: &[u8], text: &str) -> Vec<u8> {
+    match old {
+        [0xff, 0xfe, ..] => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        [0xfe, 0xff, ..] => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        _ => text.into(),
+    }
+}
