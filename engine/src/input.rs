@@ -5,7 +5,6 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use crate::base::origin::Source;
-use crate::base::symbol::Symbols;
 use crate::load::region::{self, DEFAULT_REGION};
 use crate::manifest::{self, model::Manifests};
 use crate::options::Options;
@@ -27,16 +26,23 @@ impl Input {
 
     /// Objects that name no namespace are in this one, as with `kubectl apply --namespace`.
     pub fn read_in(sources: &[Source], namespace: &str) -> Self {
-        let manifests = manifest::read(sources, namespace, Symbols::default());
-        Self { sources: sources.into(), namespace: namespace.into(), manifests }
+        Self::read_telling(sources, namespace, &|_| {})
     }
 
     /// As [`Self::read_in`], with placeholders filled from [`Options::set`].
     pub fn read_with(sources: &[Source], namespace: &str, options: &Options) -> Self {
-        let values = Arc::new(options.set.clone());
-        let sources: Vec<_> =
-            sources.iter().map(|it| Source { values: values.clone(), ..it.clone() }).collect();
-        Self::read_in(&sources, namespace)
+        Self::read_with_progress(sources, namespace, options, &|_| {})
+    }
+
+    /// As [`Self::read_with`]. At each object, `progress` gets the bytes read so far of all the sources.
+    /// The count may start over once.
+    pub fn read_with_progress(sources: &[Source], namespace: &str, options: &Options, progress: &dyn Fn(u64)) -> Self {
+        Self::read_telling(&with_values(sources, options), namespace, progress)
+    }
+
+    fn read_telling(sources: &[Source], namespace: &str, progress: &dyn Fn(u64)) -> Self {
+        let manifests = manifest::read_afresh(sources, namespace, &manifest::progress(sources, progress));
+        Self { sources: sources.into(), namespace: namespace.into(), manifests }
     }
 
     /// Whether it holds no workload, pod, node, pool or node class, nor a Scenario that picks a region.
@@ -65,4 +71,9 @@ impl Input {
         let inferred = || region::infer(&self.manifests).map_or(DEFAULT_REGION, |region| region.code).into();
         options.region.clone().unwrap_or_else(inferred)
     }
+}
+
+pub(crate) fn with_values(sources: &[Source], options: &Options) -> Vec<Source> {
+    let values = Arc::new(options.set.clone());
+    sources.iter().map(|it| Source { values: values.clone(), ..it.clone() }).collect()
 }

@@ -97,6 +97,10 @@ names! {
     UNBORN_HOSTNAME = "(new node)",
 }
 
+pub const PROVIDER_PREFIX: &str = "karpenter.k8s.aws/";
+/// EKS Auto Mode has the provider's labels under this prefix.
+pub const AUTO_MODE_PREFIX: &str = "eks.amazonaws.com/";
+
 /// Each deprecated key, with the one that Karpenter rewrites it to.
 pub const ALIASES: [(Sym, Sym); 6] = [
     (BETA_ARCH, ARCH),

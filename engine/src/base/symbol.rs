@@ -24,15 +24,29 @@ pub struct Symbols {
 
 impl Default for Symbols {
     fn default() -> Self {
-        let mut symbols = Self { text: String::new(), ends: Vec::new(), table: HashTable::new() };
-        for name in names::TEXTS {
-            symbols.intern(name);
-        }
-        symbols
+        Self::new(false)
     }
 }
 
 impl Symbols {
+    /// Under EKS Auto Mode the provider's keys are spelt its way, so all that reads or words them follows.
+    pub fn new(auto_mode: bool) -> Self {
+        let mut symbols = Self { text: String::new(), ends: Vec::new(), table: HashTable::new() };
+        for text in names::TEXTS {
+            match text.strip_prefix(names::PROVIDER_PREFIX).filter(|_| auto_mode) {
+                Some(name) => {
+                    symbols.intern(&[names::AUTO_MODE_PREFIX, name.trim_start_matches("ec2")].concat())
+                }
+                None => symbols.intern(text),
+            };
+        }
+        symbols
+    }
+
+    pub fn is_auto_mode(&self) -> bool {
+        self[names::NODE_CLASS].starts_with(names::AUTO_MODE_PREFIX)
+    }
+
     pub fn intern(&mut self, text: &str) -> Sym {
         if let Some(known) = self.find(text) {
             return known;

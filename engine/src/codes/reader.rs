@@ -86,21 +86,22 @@ codes! {
     /// `karpenter.k8s.aws`.
     "unknown-api-version",
 
-    /// A NodePool or NodeClass belongs to EKS Auto Mode.
+    /// Pools of EKS Auto Mode stand beside Karpenter's own.
     ///
-    /// Auto Mode has its own labels, images and reservations, which dryfit does not model. The
-    /// object may well be valid, but it is skipped.
+    /// Such a cluster has two controllers, and each launches nodes for any pod that suits its pools.
+    /// dryfit plans them as one, and gives all new nodes `karpenter.k8s.aws/` labels, so a pod that
+    /// selects on `eks.amazonaws.com/instance-…` is not matched.
     ///
-    /// For a rough plan, point the pool at an EC2NodeClass and write its `eks.amazonaws.com/instance-…`
-    /// keys as `karpenter.k8s.aws/instance-…`.
+    /// Plan each set of pools alone, with the workloads that are meant for it.
     "auto-mode-not-modelled",
 
     /// The input passes one of dryfit's [limits](../input.md#limits).
     ///
     /// The limits bound the time and memory that any input can take. A cluster may accept the
-    /// object; dryfit skips it.
+    /// object; dryfit skips it. Too many bytes or objects have the whole input refused.
     ///
-    /// Split the file, or write out the YAML aliases that nest or repeat.
+    /// Leave out the kinds that scheduling does not read, or write out the YAML aliases that nest or
+    /// repeat.
     "input-too-large",
 
     /// An object has a field that its kind does not define.
@@ -173,12 +174,30 @@ codes! {
     /// Correct the spelling. Case matters.
     "unknown-kind",
 
-    /// An object holds a pod template, but its kind is not one that dryfit knows.
+    /// An object describes containers, but dryfit cannot tell what pods come of it.
     ///
-    /// Its controller would create pods that the plan leaves out.
+    /// It has no whole pod template, is only a template for other objects, or is a Rollout whose
+    /// `workloadRef` names something that the input lacks. The plan leaves its new pods out.
     ///
-    /// Give dryfit those pods, from `kubectl get pods -o yaml`, or the same template in a Deployment.
+    /// Give dryfit the workload that it refers to or creates, or its pods from `kubectl get pods -o yaml`.
     "unknown-workload",
+
+    /// An object of another project's kind is planned from its pod templates.
+    ///
+    /// dryfit does not know that kind's controller. Each template gets the product of the `replicas`,
+    /// `count` or `parallelism` fields on the way to it, or else one pod.
+    ///
+    /// Set another count with `--scale`, or add the real pods from `kubectl get pods -o yaml`.
+    "assumed-workload",
+
+    /// A pool of EKS Auto Mode is planned as one of Karpenter's.
+    ///
+    /// AWS runs its own build of Karpenter there, and publishes neither its version nor what its nodes
+    /// reserve. [The manual](../input.md#eks-auto-mode) lists what dryfit takes from AWS's user guide and
+    /// what it assumes.
+    ///
+    /// If a pod only just fits, compare `dryfit types` with a real node's allocatable resources.
+    "assumed-auto-mode",
 
     /// A NodePool or Provisioner belongs to another project.
     ///

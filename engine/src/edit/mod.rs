@@ -11,6 +11,7 @@ use alloc::string::String;
 
 use self::cursor::Cursor;
 pub use self::draft::{Draft, Splice};
+pub use self::render::Style;
 use self::render::literal_of;
 use crate::base::origin::Origins;
 use crate::base::remedy::{Change, Literal, Spot};

@@ -63,7 +63,7 @@ fn missing_input(explainer: &Explainer, region_assumed: bool) -> Option<Finding>
         parts.push(format!(
             "node {noun} {} {verb} plain {}",
             text::and(missing),
-            first.class.ami_family.value.as_str()
+            if first.class.auto_mode { "EKS Auto Mode" } else { first.class.ami_family.value.as_str() }
         ));
     }
     if classes().any(|it| it.subnets_assumed) {

@@ -83,7 +83,7 @@ fn resolve<'a>(
         None => {
             let target = buffer.scalable?;
             let object = manifests.workloads.iter().find(|it| {
-                (it.meta.namespace, it.meta.name, it.kind.as_str())
+                (it.meta.namespace, it.meta.name, it.kind.name(symbols))
                     == (namespace, target.name, &symbols[target.kind])
             })?;
             let replicas = u64::from(object.replicas.map_or(1, |count| count.value));

@@ -27,19 +27,24 @@ pub fn resolve(
     let symbols = &cluster.symbols;
     let name = pool.node_class.map_or(names::DEFAULT, |class| class.value);
     // During a migration, an AWSNodeTemplate and an EC2NodeClass often share a name.
-    let same_era = |class: &&NodeClass| class.api.value.is_alpha() == pool.api.value.is_alpha();
+    let same_era = |class: &&NodeClass| {
+        (class.api.value.is_alpha(), class.auto_mode) == (pool.api.value.is_alpha(), pool.auto_mode.is_some())
+    };
+    // EKS makes that class itself.
+    let built_in = pool.auto_mode.is_some() && name == names::DEFAULT;
     let candidates = || manifests.node_classes.iter().filter(same_era);
     let given = candidates().find(|class| class.meta.name == name);
     if let (None, Some(wanted)) = (given, pool.node_class) {
         let others: Vec<Sym> = candidates().filter(|it| !it.inline).map(|it| it.meta.name).collect();
-        let is_class = |kind| ["EC2NodeClass", "AWSNodeTemplate"].contains(&&symbols[kind]);
+        let is_class = |kind| ["EC2NodeClass", "AWSNodeTemplate", "NodeClass"].contains(&&symbols[kind]);
         if manifests.refused.iter().any(|it| is_class(it.kind) && it.name == name) {
             unready.push(Unready::RefusedClass(wanted));
-        } else if !others.is_empty() {
+        } else if !others.is_empty() && !built_in {
             unready.push(Unready::MissingClass(wanted, others));
         }
     }
-    let class = given.cloned().unwrap_or_else(|| NodeClass {
+    let of_auto_mode = || pool.auto_mode.map(|_| NodeClass::of_auto_mode(Meta { name, ..Meta::default() }));
+    let class = given.cloned().or_else(of_auto_mode).unwrap_or_else(|| NodeClass {
         meta: Meta { name, ..Meta::default() },
         api: At::assumed(pool.api.value),
         // AL2023 came after the last release to serve Provisioners.

@@ -1,6 +1,7 @@
 //! From manifests to a cluster: what the API server and the controllers would make of them.
 
 mod admission;
+mod auto_mode;
 mod buffers;
 mod classes;
 mod cut_down;

@@ -11,6 +11,7 @@ use crate::manifest::model::{Manifests, Meta, Pod, Workload, WorkloadKind};
 use crate::scheduling::matching::selects;
 
 pub const TEMPLATE_HASH: &str = "pod-template-hash";
+pub const ROLLOUT_HASH: &str = "rollouts-pod-template-hash";
 
 /// Namespace, kind and name.
 type Key = (Sym, Sym, Sym);
@@ -28,18 +29,21 @@ pub struct Family<'a> {
 
 pub fn families<'a>(manifests: &'a Manifests, symbols: &mut Symbols) -> Vec<Family<'a>> {
     let objects: Map<Key, &Workload> = (manifests.workloads.iter())
-        .map(|it| ((it.meta.namespace, symbols.intern(it.kind.as_str()), it.meta.name), it))
+        .map(|it| ((it.meta.namespace, it.kind.symbol(symbols), it.meta.name), it))
         .collect();
-    let [pod_kind, deployment_kind, hash_key] =
-        ["Pod", "Deployment", TEMPLATE_HASH].map(|it| symbols.intern(it));
+    let [pod_kind, deployment_kind, rollout_kind, hash_key, rollout_hash_key] =
+        ["Pod", "Deployment", "Rollout", TEMPLATE_HASH, ROLLOUT_HASH].map(|it| symbols.intern(it));
     let symbols = &*symbols;
-    let key_of =
-        |it: &Workload| (it.meta.namespace, symbols.find(it.kind.as_str()).unwrap_or_default(), it.meta.name);
+    let key_of = |it: &Workload| {
+        (it.meta.namespace, symbols.find(it.kind.name(symbols)).unwrap_or_default(), it.meta.name)
+    };
     let owner_of = |meta: &Meta| meta.owner.map(|owner| (meta.namespace, owner.kind, owner.name));
     let parent_of = |it: &Workload| {
         let nested = matches!(it.kind, WorkloadKind::ReplicaSet | WorkloadKind::Job);
         let parent = objects.get(&owner_of(&it.meta)?).copied()?;
-        (nested && matches!(parent.kind, WorkloadKind::Deployment | WorkloadKind::CronJob)).then_some(parent)
+        let is_top =
+            matches!(parent.kind, WorkloadKind::Deployment | WorkloadKind::CronJob | WorkloadKind::Other(_));
+        (nested && is_top).then_some(parent)
     };
 
     let mut families: Vec<Family> = Vec::new();
@@ -62,19 +66,27 @@ pub fn families<'a>(manifests: &'a Manifests, symbols: &mut Symbols) -> Vec<Fami
 
     let mut members = Vec::new();
     for pod in manifests.pods.iter().filter(|pod| !pod.finished) {
-        let (meta, hash) = (&pod.meta, pod.meta.labels.get(hash_key));
+        let meta = &pod.meta;
+        let (top_kind, hash) = match meta.labels.get(rollout_hash_key) {
+            None => (deployment_kind, meta.labels.get(hash_key)),
+            hash => (rollout_kind, hash),
+        };
         let direct = owner_of(meta).and_then(|key| objects.get(&key).copied());
-        // A Deployment names its ReplicaSets after itself and their hash.
+        // A Deployment or a Rollout names its ReplicaSets after itself and their hash.
         let by_name = || {
             let owner = meta.owner.filter(|owner| &symbols[owner.kind] == "ReplicaSet")?;
             let (stem, suffix) = symbols[owner.name].rsplit_once('-')?;
             hash.is_none_or(|hash| &symbols[hash] == suffix).then_some(())?;
-            objects.get(&(meta.namespace, deployment_kind, symbols.find(stem)?)).copied()
+            objects.get(&(meta.namespace, top_kind, symbols.find(stem)?)).copied()
         };
         let adopts = |root: &&Workload| {
             let selector = root.selector.as_ref().filter(|selector| !selector.expressions.is_empty());
             root.meta.namespace == meta.namespace
-                && (root.kind != WorkloadKind::Deployment || hash.is_some())
+                && match root.kind {
+                    WorkloadKind::Deployment => hash.is_some() && top_kind == deployment_kind,
+                    WorkloadKind::Other(kind) if kind == rollout_kind => top_kind == rollout_kind,
+                    _ => true,
+                }
                 && selector.is_some_and(|selector| selects(&selector.expressions, &meta.labels, symbols))
         };
         let root = match (direct, meta.owner) {

@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use super::classes;
+use super::{auto_mode, classes};
 use crate::base::finding::Finding;
 use crate::base::origin::At;
 use crate::base::symbol::Sym;
@@ -24,14 +24,21 @@ pub fn load(cluster: &mut Cluster, manifests: &Manifests, findings: &mut Vec<Fin
     let assumed = specs.is_empty() && !lost;
     if assumed {
         let meta = Meta { name: names::DEFAULT, ..Meta::default() };
-        specs.push(NodePool { meta, node_class: Some(At::assumed(names::DEFAULT)), ..NodePool::default() });
+        let auto_mode = manifests.node_classes.first().filter(|it| it.auto_mode).map(|it| it.api.origin);
+        specs.push(NodePool {
+            meta,
+            auto_mode,
+            node_class: Some(At::assumed(names::DEFAULT)),
+            ..NodePool::default()
+        });
     }
+    auto_mode::adapt(&mut specs, &mut cluster.symbols, findings);
     specs.sort_by_key(|spec| {
         Reverse((spec.weight.map_or(0, |weight| weight.value), &cluster.symbols[spec.meta.name]))
     });
 
     let overlaid = cluster.settings.node_overlay && !manifests.overlays.is_empty();
-    let mut by_class: Map<(bool, Option<Sym>), usize> = Map::default();
+    let mut by_class: Map<(bool, bool, Option<Sym>), usize> = Map::default();
     for mut spec in specs {
         if let Some(only) = manifests.node_classes.first().filter(|_| assumed) {
             (spec.node_class, spec.api) = (Some(At::assumed(only.meta.name)), At::assumed(only.api.value));
@@ -42,8 +49,9 @@ pub fn load(cluster: &mut Cluster, manifests: &Manifests, findings: &mut Vec<Fin
         let resolved = classes::resolve(cluster, manifests, &spec, &mut unready);
 
         // A pool's own kubelet settings, and overlays, give it types that no other pool has.
-        let shared = (!overlaid && spec.kubelet.is_none())
-            .then(|| (spec.api.value.is_alpha(), spec.node_class.map(|class| class.value)));
+        let shared = (!overlaid && spec.kubelet.is_none()).then(|| {
+            (spec.api.value.is_alpha(), spec.auto_mode.is_some(), spec.node_class.map(|class| class.value))
+        });
         let types = shared.and_then(|class| by_class.get(&class).copied()).unwrap_or_else(|| {
             let types =
                 InstanceTypes::new(&cluster.supply, resolved, &cluster.settings, &mut cluster.symbols);

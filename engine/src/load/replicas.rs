@@ -162,7 +162,7 @@ fn rollout_bounds(strategy: Strategy, desired: usize) -> (usize, usize) {
 }
 
 /// `existing` is the number of its pods in the input.
-fn wanted(
+pub fn wanted(
     object: &Workload,
     id: &str,
     existing: usize,
@@ -177,7 +177,7 @@ fn wanted(
     let written = object.replicas.unwrap_or(At::new((existing as u32).max(1), object.meta.origin));
     let autoscaler = manifests.autoscalers.iter().find(|it| {
         (it.meta.namespace, it.target.name) == (object.meta.namespace, object.meta.name)
-            && symbols[it.target.kind] == *object.kind.as_str()
+            && symbols[it.target.kind] == *object.kind.name(symbols)
     });
     let Some(autoscaler) = autoscaler else { return written };
     let current = autoscaler.current.filter(|count| count.value > 0).unwrap_or(written);

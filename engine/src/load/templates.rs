@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 
 use super::admission;
 use super::members::{Member, is_from_cluster};
-use super::owners::{Family, TEMPLATE_HASH};
+use super::owners::{Family, ROLLOUT_HASH, TEMPLATE_HASH};
 use super::workloads::Loader;
 use crate::base::finding::Finding;
 use crate::base::symbol::Sym;
@@ -37,6 +37,10 @@ impl Loader<'_> {
                 ("controller-uid", revision),
                 ("batch.kubernetes.io/controller-uid", revision),
             ],
+            WorkloadKind::Other(kind) if &symbols[kind] == "Rollout" => &[(ROLLOUT_HASH, revision)],
+            WorkloadKind::Other(kind) if &symbols[kind] == "CloneSet" => {
+                &[("controller-revision-hash", revision)]
+            }
             _ => &[],
         };
         let mut labels = object.template.labels.clone();

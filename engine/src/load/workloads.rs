@@ -9,18 +9,16 @@ use alloc::vec::Vec;
 use super::admission::{self, Admitted};
 use super::owners::{self, Family};
 use super::pods::Factory;
-use super::{Release, Workload, buffers};
+use super::{Release, Workload, buffers, replicas};
 use crate::base::finding::Finding;
-use crate::base::origin::Origin;
+use crate::base::origin::{At, Origin};
 use crate::base::symbol::Sym;
 use crate::base::{Map, Set, names, text};
 use crate::cluster::class::{Role, Traits};
 use crate::cluster::{Cluster, NodeId, Pod, WorkloadId};
+use crate::limits::MOST_PODS;
 use crate::manifest::model::{self, Labels, Manifests, PodSpec};
 use crate::options::Options;
-
-/// Well above the 150,000 pods that Kubernetes supports.
-pub const MOST_PODS: usize = 500_000;
 
 pub struct Loader<'a> {
     pub cluster: &'a mut Cluster,
@@ -32,6 +30,8 @@ pub struct Loader<'a> {
     pub options: &'a Options,
     pub releases: Vec<Release>,
     replicas_made: usize,
+    /// The workloads pass the limit together, which has been reported.
+    overfull: bool,
 }
 
 pub fn load(
@@ -49,6 +49,13 @@ pub fn load(
     let mut ranks = alloc::vec![0; ids.len()];
     by_name.into_iter().zip(0..).for_each(|(position, rank)| ranks[position] = rank);
 
+    let missing = |(family, id): (&Family, &String)| {
+        let existing = family.pods.len();
+        let wanted = replicas::wanted(family.object?, id, existing, manifests, options, &cluster.symbols);
+        Some(At::new(u64::from(wanted.value).saturating_sub(existing as u64), wanted.origin))
+    };
+    let overfull = refuse_total(families.iter().zip(&ids).filter_map(missing).collect(), findings);
+
     let factory = Factory::new(manifests, &mut cluster.symbols);
     let (workloads, releases) = (Vec::new(), Vec::new());
     let mut loader = Loader {
@@ -61,6 +68,7 @@ pub fn load(
         options,
         releases,
         replicas_made: 0,
+        overfull,
     };
     for ((family, id), rank) in families.iter().zip(ids).zip(ranks) {
         loader.add_family(family, id, rank);
@@ -87,6 +95,20 @@ pub fn load(
         loader.findings.push(Finding::note("assumed-volumes", message).at(first.origin));
     }
     (loader.workloads, loader.releases)
+}
+
+/// A workload that passes the limit by itself is skipped, and spoils nothing for the others.
+fn refuse_total(mut counts: Vec<At<u64>>, findings: &mut Vec<Finding>) -> bool {
+    counts.retain(|count| count.value <= MOST_PODS as u64);
+    let total: u64 = counts.iter().map(|count| count.value).sum();
+    let largest = counts.iter().max_by_key(|count| count.value).filter(|_| total > MOST_PODS as u64);
+    findings.extend(largest.map(|largest| {
+        let message = format!(
+            "The workloads ask for {total} new pods in all, and dryfit's limit is {MOST_PODS}, so none of them is planned."
+        );
+        Finding::error("too-many-pods", message).at(largest.origin)
+    }));
+    largest.is_some()
 }
 
 fn namespaces(manifests: &Manifests, families: &[Family]) -> Vec<(Sym, Labels)> {
@@ -147,6 +169,9 @@ impl Loader<'_> {
 
     /// Whether this many more pods are within the limit. If not, says so.
     pub fn make_room_for(&mut self, count: usize, origin: Origin) -> bool {
+        if self.overfull {
+            return false;
+        }
         let fits = self.replicas_made.saturating_add(count) <= MOST_PODS;
         if fits {
             self.replicas_made += count;

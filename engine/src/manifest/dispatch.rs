@@ -6,13 +6,15 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::field::{Field, alternatives, shorten};
-use super::kinds::{self, KINDS, Kind};
+use super::field::{Field, Judge, alternatives, shorten};
+use super::kinds::{self, KINDS, Kind, operated};
 use super::object::{Object, Reader};
 use super::together;
 use crate::base::finding::{Finding, Severity};
 use crate::base::spelling;
 use crate::yaml::Node;
+
+pub const UNMODELLED: [&str; 3] = ["ResourceQuota", "ScaledObject", "VerticalPodAutoscaler"];
 
 #[derive(Clone, Copy, Default)]
 pub struct TypeMeta<'a> {
@@ -20,14 +22,25 @@ pub struct TypeMeta<'a> {
     pub api_version: Option<&'a str>,
 }
 
+/// An object that is about to be read, whatever its kind.
+#[derive(Clone, Copy)]
+pub struct Seen<'a> {
+    pub source: u32,
+    pub node: &'a Node<'a>,
+    pub kind: &'a str,
+    pub api_version: Option<&'a str>,
+}
+
 pub fn read_object(reader: Reader, node: &Node, kind: &str, api_version: Option<&str>) {
-    match KINDS
-        .iter()
-        .find(|known| known.name == kind && api_version.is_none_or(|api| !is_foreign(api, known)))
-    {
+    (reader.observer)(Seen { source: reader.source, node, kind, api_version });
+    match known_kind(kind, api_version) {
         Some(known) => read_known(reader, node, known, api_version),
         None => skip(reader, node, kind, api_version.unwrap_or_default()),
     }
+}
+
+pub fn known_kind(kind: &str, api_version: Option<&str>) -> Option<&'static Kind> {
+    KINDS.iter().find(|known| known.name == kind && api_version.is_none_or(|api| !is_foreign(api, known)))
 }
 
 fn group(api_version: &str) -> &str {
@@ -129,24 +142,16 @@ fn skip(reader: Reader, node: &Node, kind: &str, api_version: &str) {
     let edits = if kind.len() < 8 { 1 } else { 2 };
     let candidates = KINDS.iter().filter(|known| !is_foreign(api_version, known)).map(|known| known.name);
     let mut meant = None;
-    let (code, problem) = if kind == "NodeClass" && group(api_version) == "eks.amazonaws.com" {
-        (
-            "auto-mode-not-modelled",
-            "belongs to EKS Auto Mode, which is not modelled, so it is skipped.".into(),
-        )
-    } else if let Some(nearest) = spelling::within(edits, kind, candidates.chain(["List"])) {
+    let (code, problem) = if let Some(nearest) = spelling::within(edits, kind, candidates.chain(["List"])) {
         if nearest == kind {
             ("not-an-object", "has no list of items, so it is skipped.".into())
         } else {
             meant = Some(nearest);
             ("unknown-kind", format!("is of an unknown kind, so it is skipped. Did you mean {nearest}?"))
         }
-    } else if node.get("spec").is_some_and(holds_pod_spec) {
-        (
-            "unknown-workload",
-            "holds a pod template, but its kind is not modelled, so its pods are not planned.".into(),
-        )
-    } else if matches!(kind, "ResourceQuota" | "ScaledObject" | "VerticalPodAutoscaler") {
+    } else if operated::is_operated(node, kind) {
+        return read_operated(reader, node, kind);
+    } else if UNMODELLED.contains(&kind) {
         (
             "not-modelled",
             "can change the number or the size of pods, but is not modelled, so it is skipped.".into(),
@@ -165,12 +170,20 @@ fn skip(reader: Reader, node: &Node, kind: &str, api_version: &str) {
         .report(Finding::warning(code, format!("{} {problem}", object.title())).at(origin).mended_by(remedy));
 }
 
-/// Looks for a list of containers, outside the `rules` in which a policy describes other pods.
-fn holds_pod_spec(node: &Node) -> bool {
-    let is_container = |item: &Node| item.get("name").is_some() || item.get("image").is_some();
-    node.get("containers").is_some_and(|containers| containers.items().iter().any(is_container))
-        || node.entries().iter().any(|entry| entry.key != "rules" && holds_pod_spec(&entry.node))
-        || node.items().iter().any(holds_pod_spec)
+fn read_operated(reader: Reader, node: &Node, kind: &str) {
+    let (namespace, name) = written_name(reader, node, kind);
+    let namespace = if namespace.is_empty() { reader.namespace } else { namespace };
+    let name = distinct_name(reader, node, kind, namespace, name);
+    let object = Object::new(reader, node, [kind, "", namespace, &name]);
+    // Its CRD is not known, so there is no telling what a cluster refuses.
+    let root = Field::root(&object).judged_by(Judge::Dryfit);
+    read_allowed(&object);
+    operated::read(root, kinds::meta(root));
+    object.gaps.take().report(&object);
+    if object.faults() > 0 {
+        together::join_errors(&object);
+        reader.refuse(kind, &name);
+    }
 }
 
 pub fn skipped_note(skipped: &BTreeMap<String, usize>) -> Option<Finding> {

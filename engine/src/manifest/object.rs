@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use core::cell::{Cell, RefCell, RefMut};
 use core::fmt::Write;
 
+use super::dispatch::Seen;
 use super::gaps::Gaps;
 use super::migration::StrayKubelet;
 use super::model::{Manifests, Meta, PodSpec, Refused};
@@ -55,6 +56,7 @@ pub struct Reader<'a> {
     pub source: u32,
     /// Of objects that name none.
     pub namespace: &'a str,
+    pub observer: &'a dyn Fn(Seen),
 }
 
 impl<'a> Reader<'a> {

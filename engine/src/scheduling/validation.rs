@@ -130,7 +130,8 @@ pub fn is_restricted(key: Sym, symbols: &Symbols) -> bool {
         |parent| domain.strip_suffix(parent).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
     key == names::HOSTNAME
         || PROVISIONER_KEYS.contains(&key)
-        || (!names::is_well_known(key) && (under("karpenter.sh") || under("karpenter.k8s.aws")))
+        || (!names::is_well_known(key)
+            && (under("karpenter.sh") || (under("karpenter.k8s.aws") && !symbols.is_auto_mode())))
 }
 
 fn is_qualified_name(text: &str) -> bool {

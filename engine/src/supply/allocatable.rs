@@ -1,7 +1,7 @@
 //! From an instance type's hardware to the capacity and allocatable that Karpenter expects.
 
-use super::ResolvedClass;
 use super::labels::{category_and_generation, windows_build};
+use super::{ResolvedClass, auto_mode};
 use crate::base::names;
 use crate::base::origin::{At, Origin};
 use crate::base::quantity::Quantity;
@@ -53,7 +53,9 @@ impl<'a> Sizing<'a> {
         let windows = windows_build(family).is_some();
         let devices = &resolved.class.block_devices;
         let named = |name: &str| devices.iter().find(|device| &symbols[device.name] == name);
+        let auto = resolved.class.auto_mode;
         let own = match family {
+            _ if auto => devices.first(),
             AmiFamily::Al2 | AmiFamily::Al2023 => named("/dev/xvda"),
             AmiFamily::Bottlerocket => named("/dev/xvdb"),
             AmiFamily::Custom => devices.last(),
@@ -63,6 +65,7 @@ impl<'a> Sizing<'a> {
         let volume = root
             .and_then(|(flag, size)| Some(At::new(size?.value, flag)))
             .or_else(|| own?.size)
+            .or(auto.then(|| At::assumed(auto_mode::default_volume())))
             .unwrap_or(At::assumed(Quantity::gibi(if windows { 50 } else { 20 })));
         Self { resolved, settings, family, windows, volume }
     }
@@ -106,6 +109,9 @@ impl<'a> Sizing<'a> {
             names::EPHEMERAL_STORAGE => {
                 sum.hardware = match self.resolved.class.raid0.zip(info.instance_store_gb) {
                     Some((origin, size)) => At::new(Quantity::units(i64::from(size) * 1_000_000_000), origin),
+                    None if self.resolved.class.auto_mode => {
+                        auto_mode::local_storage(info, self.volume.value).map_or(self.volume, At::assumed)
+                    }
                     None => self.volume,
                 };
                 sum.kube_reserved.value = Quantity::gibi(1);
@@ -146,6 +152,9 @@ impl<'a> Sizing<'a> {
         let (mut pods, mut origin) = match kubelet.max_pods {
             Some(max_pods) => (max_pods.value.into(), max_pods.origin),
             None if self.windows => (110, Origin::NONE),
+            None if self.resolved.class.auto_mode => {
+                (self.eni_pods(info, 0).min(auto_mode::MOST_PODS), Origin::NONE)
+            }
             None => (self.eni_pods(info, self.settings.reserved_enis), Origin::NONE),
         };
         if let Some(per_core) = kubelet.pods_per_core.filter(|_| self.family != AmiFamily::Bottlerocket) {

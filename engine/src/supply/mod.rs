@@ -1,6 +1,7 @@
 //! The catalog as Karpenter sees it through a node class: labels, sizes and offerings.
 
 pub mod allocatable;
+mod auto_mode;
 mod labels;
 pub mod offerings;
 pub mod overlay;

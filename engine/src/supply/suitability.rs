@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{InstanceTypes, ResolvedClass, Supply, TypeSet};
+use super::{InstanceTypes, ResolvedClass, Supply, TypeSet, auto_mode};
 use crate::base::names;
 use crate::base::origin::Origin;
 use crate::base::symbol::Symbols;
@@ -30,6 +30,7 @@ pub fn unsuited(supply: &Supply, resolved: &ResolvedClass, symbols: &Symbols) ->
     };
     let al2023 = (class.ami_family.value == AmiFamily::Al2023).then_some(class.ami_family.origin);
     require(al2023, "a processor that AL2023 supports", &|info| !info.name.starts_with("a1."));
+    require(class.auto_mode.then_some(class.api.origin), "support in EKS Auto Mode", &auto_mode::supports);
     require(class.nested_virtualization, "nested virtualization", &|info| info.nested_virtualization);
     require(class.connection_tracking, "the Nitro hypervisor, for connectionTracking", &|info| {
         info.hypervisor == "nitro"

@@ -1,6 +1,7 @@
 //! Manifests in, report out. Each test is named for the behaviour that it pins.
 
 mod allocatable;
+mod auto_mode;
 mod capacity;
 mod causes;
 mod controllers;
@@ -8,6 +9,7 @@ mod explanations;
 mod fixes;
 mod known_faults;
 mod lints;
+mod operators;
 mod pastes;
 mod pools;
 mod support;

@@ -109,6 +109,8 @@ impl<'a> Field<'a> {
             Some(Meaning::Misspelt(name)) => ("unknown-field", format!(". Did you mean {name}?")),
             // An API server took it, so it is a field of a newer release and no mistake.
             None if object.is_live() => return,
+            // Another project's kind may add fields of its own to a pod's.
+            None if object.version.is_empty() => return,
             None if (1..=SHORT_LIST).contains(&known.len()) || object.is_scenario() => {
                 ("unknown-field", format!(". Expected {}", alternatives(known)))
             }

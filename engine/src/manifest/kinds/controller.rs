@@ -6,6 +6,7 @@ use crate::manifest::field::{Field, Keys, keys};
 use crate::manifest::model::Setting;
 use crate::yaml::Node;
 
+pub const IMAGE: &str = "karpenter/controller";
 /// The only environment variables that are ever read.
 pub const SETTINGS: Keys = keys!(VM_MEMORY_OVERHEAD_PERCENT RESERVED_ENIS PREFERENCE_POLICY MIN_VALUES_POLICY FEATURE_GATES IGNORE_DRA_REQUESTS);
 
@@ -15,7 +16,7 @@ pub fn detect(root: Field, spec: Field) {
     let labelled =
         labels.node().and_then(|labels| labels.string("app.kubernetes.io/name")) == Some("karpenter");
     let is_controller = |container: &Node| {
-        container.string("image").is_some_and(|image| image.contains("karpenter/controller"))
+        container.string("image").is_some_and(|image| image.contains(IMAGE))
             || (labelled && matches!(container.string("name"), Some("controller" | "karpenter")))
     };
     let Some(container) = spec.get("containers").items().find(|item| item.node().is_some_and(is_controller))
@@ -50,7 +51,7 @@ fn version(field: Field, extract: fn(&str) -> Option<&str>) -> Option<At<Version
     Some(field.at(extract(field.node()?.as_str()?)?.parse().ok()?))
 }
 
-fn image_tag(image: &str) -> Option<&str> {
+pub fn image_tag(image: &str) -> Option<&str> {
     Some(image.split('@').next()?.rsplit_once(':')?.1)
 }
 

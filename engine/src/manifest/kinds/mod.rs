@@ -1,11 +1,12 @@
 //! One reader for each kind.
 
 mod admission;
+mod auto_mode;
 mod block_device;
 mod class_options;
 mod common;
 mod container;
-mod controller;
+pub mod controller;
 mod disruption;
 mod expression;
 mod images;
@@ -15,6 +16,7 @@ mod node;
 mod node_class;
 mod node_pool;
 mod node_template;
+pub mod operated;
 mod overlay;
 mod placement;
 mod pod;
@@ -96,6 +98,7 @@ pub const KINDS: &[Kind] = &[
     Kind::cluster("Provisioner", &["karpenter.sh/v1alpha5"], provisioner::provisioner),
     Kind::cluster("NodeClaim", KARPENTER, node::node_claim),
     Kind::cluster("EC2NodeClass", KARPENTER_AWS, node_class::node_class),
+    Kind::cluster("NodeClass", &["eks.amazonaws.com/v1"], auto_mode::node_class),
     Kind::cluster("AWSNodeTemplate", &["karpenter.k8s.aws/v1alpha1"], node_template::node_template),
     Kind::cluster("NodeOverlay", &["karpenter.sh/v1alpha1"], overlay::overlay),
     Kind::namespaced("CapacityBuffer", BUFFERS, overlay::buffer),

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::auto_mode;
 use super::common::{self, amounts, api_version, check_annotations};
 use super::disruption::{self, check_duration};
 use super::expression::Dialect;
@@ -37,6 +38,13 @@ pub fn node_pool(root: Field, meta: Meta) {
         check_static(spec);
     }
 
+    let group = node.get("nodeClassRef").get("group");
+    let auto_mode = (v1 && group.str() == Some(auto_mode::GROUP)).then(|| group.origin());
+    match auto_mode {
+        Some(_) => root.object.reader.manifests().providers.auto_mode_pool = true,
+        None => root.object.reader.manifests().providers.karpenter_pool = true,
+    }
+
     let pool = NodePool {
         meta,
         api,
@@ -49,6 +57,7 @@ pub fn node_pool(root: Field, meta: Meta) {
         taints: taints(node.get("taints")),
         startup_taints: taints(node.get("startupTaints")),
         node_class: class_name(node.get("nodeClassRef").expected()),
+        auto_mode,
         kubelet: (!v1).then(|| kubelet(node.get("kubelet"))).flatten(),
     };
     check_annotations(metadata);
@@ -86,19 +95,17 @@ pub fn class_name(reference: Field) -> Option<At<Sym>> {
         return reference.get("name").judged_by(Judge::Both).required_name();
     }
     let group = reference.with_keys(REFERENCE).get("group").expected_like(Some(AWS_GROUP.into()));
-    let kind = reference.get("kind").expected_like(Some("EC2NodeClass".into()));
-    if group.str() == Some("eks.amazonaws.com") {
-        group.judged_by(Judge::Dryfit).fault(
-            "auto-mode-not-modelled",
-            "is eks.amazonaws.com: this is a pool of EKS Auto Mode, which is not modelled",
-        );
-        return None;
-    }
-    for (field, wanted) in [(group, AWS_GROUP), (kind, "EC2NodeClass")] {
+    let (own_group, own_kind) = match group.str() {
+        Some(auto_mode::GROUP) => (auto_mode::GROUP, "NodeClass"),
+        _ => (AWS_GROUP, "EC2NodeClass"),
+    };
+    let kind = reference.get("kind").expected_like(Some(own_kind.into()));
+    for (field, wanted) in [(group, own_group), (kind, own_kind)] {
         let Some(text) = field.str().filter(|&text| text != wanted) else { continue };
         let by_schema = text.is_empty() || (wanted == AWS_GROUP && text.contains('/'));
         // Another cloud's pool is no slip.
-        let is_foreign = group.str().is_some_and(|group| group.contains('.') && !is_aws_group(group));
+        let is_foreign =
+            group.str().is_some_and(|it| it != own_group && it.contains('.') && !is_aws_group(it));
         field
             .judged_by(if by_schema { Judge::ApiServer } else { Judge::Karpenter })
             .invalid(wanted)

@@ -22,6 +22,7 @@ pub const SPEC: Keys = keys!(
 
 pub fn provisioner(root: Field, meta: Meta) {
     let spec = common::spec(root).judged_by(Judge::Both).with_keys(SPEC);
+    root.object.reader.manifests().providers.karpenter_pool = true;
     let limits = spec.get("limits").judged_by(Judge::ApiServer).with_keys(keys!(resources));
     check_strings(spec.get("annotations"));
     spec.get("consolidation").with_keys(keys!(enabled)).get("enabled").bool();

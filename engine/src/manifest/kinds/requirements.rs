@@ -113,8 +113,12 @@ fn restricted_domain(object: &Object, key: &str) -> Option<&'static str> {
     let domain = key.split('/').next()?;
     let among = |parents: &[&'static str]| parents.iter().copied().find(|parent| domain.ends_with(parent));
     let open = among(&["node.kubernetes.io", "node-restriction.kubernetes.io", "kops.k8s.io"]).is_some();
-    among(&["karpenter.sh", "karpenter.k8s.aws"])
-        .or(among(&["kubernetes.io", "k8s.io"]).filter(|_| object.version == "v1beta1" && !open))
+    let auto_mode = object.reader.manifests().symbols.is_auto_mode();
+    among(if auto_mode { &["karpenter.sh"] } else { &["karpenter.sh", "karpenter.k8s.aws"] }).or(among(&[
+        "kubernetes.io",
+        "k8s.io",
+    ])
+    .filter(|_| object.version == "v1beta1" && !open))
 }
 
 fn is_allowed(object: &Object, key: Sym) -> bool {

@@ -8,6 +8,7 @@ use super::expression::node_terms;
 use crate::base::finding::Severity;
 use crate::base::names;
 use crate::base::origin::At;
+use crate::base::symbol::Sym;
 use crate::manifest::field::{Field, Keys, keys};
 use crate::manifest::model::{
     CsiNode, Expression, Meta, NodeTerm, Operator, StorageClass, Volume, VolumeClaim, VolumeClaimSpec,
@@ -25,6 +26,14 @@ pub const CLASS: Keys = keys!(
 
 fn annotation<'a>(object: Field<'a>, key: &'a str) -> Field<'a> {
     object.get("metadata").get("annotations").get(key)
+}
+
+/// The in-tree plugin and EKS Auto Mode's driver make the same volumes as the EBS driver.
+fn driver(name: Field) -> Sym {
+    match name.str() {
+        Some("kubernetes.io/aws-ebs" | "ebs.csi.eks.amazonaws.com") => names::EBS_DRIVER,
+        _ => name.sym(),
+    }
 }
 
 pub fn claim(root: Field, meta: Meta) {
@@ -69,7 +78,7 @@ pub fn volume(root: Field, meta: Meta) {
     let in_tree = spec.get("awsElasticBlockStore").is_present();
     let volume = Volume {
         meta,
-        driver: if in_tree { names::EBS_DRIVER } else { spec.get("csi").get("driver").sym() },
+        driver: if in_tree { names::EBS_DRIVER } else { driver(spec.get("csi").get("driver")) },
         claim: spec.get("claimRef").get("name").name().map(|name| {
             (spec.get("claimRef").get("namespace").name().map_or(names::DEFAULT, |it| it.value), name)
         }),
@@ -83,9 +92,7 @@ pub fn class(root: Field, meta: Meta) {
     root.with_keys(CLASS).unread(keys!(parameters), keys!(volumeBindingMode allowedTopologies));
     let field = root.get("provisioner");
     let mut provisioner = field.required_name().unwrap_or_default();
-    if field.str() == Some("kubernetes.io/aws-ebs") {
-        provisioner.value = names::EBS_DRIVER;
-    }
+    provisioner.value = driver(field);
     let mode = root.get("volumeBindingMode");
     let waits = mode.choice(&[("Immediate", false), ("WaitForFirstConsumer", true)]);
     let defaults =
@@ -116,8 +123,8 @@ fn topology_term(term: Field) -> NodeTerm {
 
 pub fn csi_node(root: Field, meta: Meta) {
     let drivers = common::spec(root).with_keys(keys!(drivers)).get("drivers");
-    let limits = drivers.list(|driver| {
-        Some((driver.get("name").required().sym(), driver.get("allocatable").get("count").count_at()?))
+    let limits = drivers.list(|item| {
+        Some((driver(item.get("name").required()), item.get("allocatable").get("count").count_at()?))
     });
     root.object.keep(|all| &mut all.csi_nodes, meta.handle(), CsiNode { meta, limits });
 }

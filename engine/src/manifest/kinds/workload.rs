@@ -191,7 +191,7 @@ fn strategy(field: Field, other: (&str, Strategy), defaults: (CountOrPercent, Co
     field.get("type").unless_blank().choice(&[("RollingUpdate", rolling), other]).unwrap_or(rolling)
 }
 
-fn count_or_percent(field: Field) -> Option<CountOrPercent> {
+pub fn count_or_percent(field: Field) -> Option<CountOrPercent> {
     let Some(text) = field.node()?.as_str() else { return field.count().map(Count) };
     let percent = text.strip_suffix('%').and_then(|number| number.parse().ok());
     percent.map(Percent).or_else(|| {

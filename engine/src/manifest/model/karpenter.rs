@@ -42,6 +42,8 @@ pub struct NodePool {
     /// The name in `nodeClassRef` or `providerRef`. An inline `provider` is read as a class of its
     /// own, which this names.
     pub node_class: Option<At<Sym>>,
+    /// The group of its `nodeClassRef`, if that is EKS Auto Mode's.
+    pub auto_mode: Option<Origin>,
     /// Before v1, the kubelet's settings are the pool's.
     pub kubelet: Option<Kubelet>,
 }
@@ -81,6 +83,8 @@ pub struct NodeClass {
     pub api: At<ApiVersion>,
     /// Read from a Provisioner's inline `provider`, and named so that no other class can clash.
     pub inline: bool,
+    /// EKS Auto Mode's NodeClass. Its one block device is `ephemeralStorage`.
+    pub auto_mode: bool,
     /// `amiFamily` if set, else the alias's, else that API version's default.
     pub ami_family: At<AmiFamily>,
     /// Terms that select images by id, name, tags or SSM parameter, so dryfit cannot see them.
@@ -104,6 +108,26 @@ pub struct NodeClass {
     pub placement_group: Option<SelectorTerm>,
     /// A Ready condition that is False, with its message.
     pub not_ready: Option<At<Sym>>,
+}
+
+impl NodeClass {
+    pub fn of_auto_mode(meta: Meta) -> Self {
+        Self { meta, auto_mode: true, ami_family: At::assumed(AmiFamily::Bottlerocket), ..Self::default() }
+    }
+}
+
+/// Whose pools and classes the input has, refused ones included.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Providers {
+    pub karpenter_pool: bool,
+    pub auto_mode_pool: bool,
+    pub auto_mode_class: bool,
+}
+
+impl Providers {
+    pub fn only_auto_mode(self) -> bool {
+        (self.auto_mode_pool || self.auto_mode_class) && !self.karpenter_pool
+    }
 }
 
 /// Terms are alternatives, and a term's fields must all hold. A tag's value may be a glob.

@@ -42,6 +42,7 @@ pub struct Manifests {
     pub controller_version: Option<At<Version>>,
     /// From that container's `env`. The Scenario's settings win over these.
     pub controller_settings: Vec<Setting>,
+    pub providers: Providers,
     pub pools: Vec<NodePool>,
     pub node_classes: Vec<NodeClass>,
     pub node_claims: Vec<NodeClaim>,
@@ -52,6 +53,8 @@ pub struct Manifests {
     pub csi_nodes: Vec<CsiNode>,
     pub pods: Vec<Pod>,
     pub workloads: Vec<Workload>,
+    /// Empty once reading ends, when those that count have joined `workloads`.
+    pub operated: Vec<Operated>,
     pub pod_templates: Vec<(Meta, PodTemplate)>,
     pub autoscalers: Vec<Autoscaler>,
     pub namespaces: Vec<Meta>,

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::{CountOrPercent, LabelSelector, Meta, ObjectRef, PodTemplate, VolumeClaimSpec};
 use crate::base::origin::At;
-use crate::base::symbol::Sym;
+use crate::base::symbol::{Sym, Symbols};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum WorkloadKind {
@@ -15,10 +15,17 @@ pub enum WorkloadKind {
     Job,
     CronJob,
     DaemonSet,
+    /// Another project's kind, by name.
+    Other(Sym),
 }
 
 impl WorkloadKind {
-    pub fn as_str(self) -> &'static str {
+    pub fn symbol(self, symbols: &mut Symbols) -> Sym {
+        let name = alloc::string::String::from(self.name(symbols));
+        symbols.intern(&name)
+    }
+
+    pub fn name(self, symbols: &Symbols) -> &str {
         match self {
             Self::Deployment => "Deployment",
             Self::StatefulSet => "StatefulSet",
@@ -27,6 +34,7 @@ impl WorkloadKind {
             Self::Job => "Job",
             Self::CronJob => "CronJob",
             Self::DaemonSet => "DaemonSet",
+            Self::Other(kind) => &symbols[kind],
         }
     }
 }
@@ -47,6 +55,22 @@ pub struct Workload {
     pub first_ordinal: u32,
     /// `volumeClaimTemplates`, by name.
     pub claim_templates: Vec<(At<Sym>, VolumeClaimSpec)>,
+}
+
+/// An object of another project's kind that describes pods.
+#[derive(Clone, Debug)]
+pub struct Operated {
+    pub meta: Meta,
+    pub kind: At<Sym>,
+    /// One for each pod template.
+    pub workloads: Vec<Workload>,
+    /// It has several templates, or one deep in its spec.
+    pub in_parts: bool,
+    pub finished: bool,
+    /// A Rollout's `workloadRef`.
+    pub template_from: Option<ObjectRef>,
+    /// The Rollout scales that workload down.
+    pub retires_source: bool,
 }
 
 /// How a changed template replaces running pods.

@@ -144,8 +144,8 @@ fn invalid_pools_and_classes_are_refused() {
             (
                 "group: karpenter.k8s.aws",
                 "group: eks.amazonaws.com",
-                "auto-mode-not-modelled",
-                "EKS Auto Mode",
+                "invalid-value",
+                "but must be NodeClass",
             ),
             ("bottlerocket@latest", "ubuntu@latest", "invalid-value", "family@version"),
             ("instanceStorePolicy: RAID0", "amiFamily: AL2", "invalid-value", "Bottlerocket or Custom"),
@@ -268,7 +268,7 @@ fn what_was_cut_from_an_object_is_one_warning_and_it_is_still_read() {
             "EC2NodeClass beta has no value for spec.subnetSelectorTerms[0].id",
         ]
     );
-    assert_eq!((read.all.pools.len(), read.all.node_classes.len()), (3, 4));
+    assert_eq!((read.all.pools.len(), read.all.node_classes.len()), (3, 5));
 }
 
 #[test]
@@ -288,21 +288,15 @@ fn objects_that_would_be_lost_get_a_warning() {
             ("kind: NodePool", "kind: Nodepool", "unknown-kind", "Did you mean NodePool?"),
             (
                 "apps/v1\nkind: Deployment",
-                "argoproj.io/v1alpha1\nkind: Rollout",
+                "argoproj.io/v1alpha1\nkind: ExperimentTemplate",
                 "unknown-workload",
-                "Rollout shop/web",
+                "ExperimentTemplate shop/web",
             ),
             (
                 "karpenter.sh/v1\nkind: NodePool",
                 "gke.example/v1\nkind: NodePool",
                 "foreign-kind",
                 "gke.example/v1",
-            ),
-            (
-                "karpenter.k8s.aws/v1\nkind: EC2",
-                "eks.amazonaws.com/v1\nkind: ",
-                "auto-mode-not-modelled",
-                "Auto Mode",
             ),
             ("kind: CSINode", "", "not-an-object", "has no kind"),
         ],

@@ -302,3 +302,8 @@ kind: CSINode
 metadata: {name: ip-1}
 spec:
   drivers: [{name: ebs.csi.aws.com, allocatable: {count: 25}}, {name: efs.csi.aws.com}]
+---
+apiVersion: eks.amazonaws.com/v1
+kind: NodeClass
+metadata: {name: automatic}
+spec: {ephemeralStorage: {size: 160Gi}}

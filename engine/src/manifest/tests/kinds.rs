@@ -102,7 +102,7 @@ fn a_provisioner_gets_the_defaults_it_leaves_open() {
 #[test]
 fn node_classes_of_three_versions_share_one_model() {
     let read = read(CLUSTER);
-    let [v1, beta, _, alpha] = &read.all.node_classes[..] else { panic!() };
+    let [v1, beta, _, alpha, _] = &read.all.node_classes[..] else { panic!() };
     let families = [v1, beta, alpha].map(|class| (class.ami_family.value, class.custom_images.is_some()));
     assert_eq!(
         families,

@@ -1,0 +1,66 @@
+//! Rewrites any input with only the fields that scheduling reads, so that it can be handed on.
+
+mod allowed;
+mod operated;
+mod shape;
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::cell::RefCell;
+
+use crate::base::origin::Source;
+use crate::base::remedy::Literal;
+use crate::base::symbol::Symbols;
+use crate::edit::Style;
+use crate::manifest::{self, Seen, UNMODELLED, known_kind};
+use crate::present::Locator;
+use crate::report::Finding;
+
+const STYLE: Style = Style { json: false, quote: None, dash_indent: 0 };
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Export {
+    /// A YAML stream, with one object in each document.
+    pub text: String,
+    pub objects: usize,
+    /// What the reader found in the input. An error means that the text may plan otherwise.
+    pub findings: Vec<Finding>,
+}
+
+/// `progress` is that of [`Input::read_with_progress`](crate::Input::read_with_progress).
+pub fn export(sources: &[Source], progress: &dyn Fn(u64)) -> Export {
+    let (written, tell) = (RefCell::new((String::new(), 0)), manifest::progress(sources, progress));
+    let mut all = manifest::read_observed(sources, "default", Symbols::default(), &|seen| {
+        tell(seen);
+        let (text, objects) = &mut *written.borrow_mut();
+        let Some(fields) = fields(seen) else { return };
+        text.push_str("---");
+        // The items of a typed list have neither.
+        let types = [("apiVersion", seen.api_version), ("kind", Some(seen.kind))];
+        text.extend(types.iter().filter_map(|&(key, it)| Some(STYLE.entry(key, &shape::text(it?), 0))));
+        text.extend(fields.iter().map(|(key, value)| STYLE.entry(key, value, 0)));
+        text.push('\n');
+        *objects += 1;
+    });
+    if all.providers.only_auto_mode() && !all.findings.is_empty() {
+        all = manifest::read(sources, "default", Symbols::new(true));
+    }
+    let (text, objects) = written.into_inner();
+    Export {
+        text,
+        objects,
+        findings: Locator::new(sources, &all.origins, &all.symbols).findings(&all.findings),
+    }
+}
+
+fn fields(Seen { node, kind, api_version, .. }: Seen) -> Option<Vec<(String, Literal)>> {
+    let own = match known_kind(kind, api_version) {
+        Some(known) => allowed::of_kind(known.name),
+        None if manifest::kinds::operated::is_operated(node, kind) => operated::OBJECT,
+        // Its name is enough for the warning.
+        None if UNMODELLED.contains(&kind) => &[],
+        None => return None,
+    };
+    Some([shape::fields(node, allowed::OBJECT), shape::fields(node, own)].concat())
+}
