@@ -36,7 +36,12 @@ impl Input {
 
     /// As [`Self::read_with`]. At each object, `progress` gets the bytes read so far of all the sources.
     /// The count may start over once.
-    pub fn read_with_progress(sources: &[Source], namespace: &str, options: &Options, progress: &dyn Fn(u64)) -> Self {
+    pub fn read_with_progress(
+        sources: &[Source],
+        namespace: &str,
+        options: &Options,
+        progress: &dyn Fn(u64),
+    ) -> Self {
         Self::read_telling(&with_values(sources, options), namespace, progress)
     }
 

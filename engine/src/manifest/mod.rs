@@ -16,8 +16,8 @@ mod layout;
 mod migration;
 pub mod model;
 mod object;
-mod remarks;
 mod operators;
+mod remarks;
 mod syntax;
 #[cfg(test)]
 mod tests;

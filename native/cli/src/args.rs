@@ -40,6 +40,8 @@ pub enum Command {
     Fix(FixArgs),
     /// Show what a change does to pods, instance types, nodes and price; exit 1 if it makes things worse
     Diff(DiffArgs),
+    /// Print the input with only the fields that scheduling reads, to share it without its secrets
+    Export(Inputs),
     /// Describe a finding's code; with none, list them all
     Codes(CodesArgs),
 }

@@ -1,6 +1,7 @@
 //! The `dryfit` command: reads files, calls the engine and prints its report.
 
 mod args;
+mod bounded;
 mod codes;
 mod commands;
 mod config;
@@ -8,6 +9,8 @@ mod encoding;
 mod escape;
 mod formats;
 mod paths;
+mod private;
+mod progress;
 mod replace;
 mod settings;
 mod sources;

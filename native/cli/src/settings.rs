@@ -9,7 +9,7 @@ use dryfit_engine::{Catalog, Input, Options, Simulation, Source};
 
 use crate::args::{Common, Deny, Packing, Replicas, SimulationArgs};
 use crate::config::Config;
-use crate::{codes, sources};
+use crate::{codes, progress, sources};
 
 #[derive(Clone)]
 pub struct Settings {
@@ -69,7 +69,9 @@ impl Settings {
     }
 
     pub fn read(&self, sources: &[Source]) -> Input {
-        Input::read_with(sources, &self.namespace, &self.options)
+        progress::with_bar(sources, |progress| {
+            Input::read_with_progress(sources, &self.namespace, &self.options, progress)
+        })
     }
 
     pub fn catalog(&self, input: &Input) -> Result<Arc<Catalog>> {

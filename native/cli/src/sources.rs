@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use dryfit_engine::Source;
 use walkdir::{DirEntry, WalkDir};
 
+use crate::bounded;
 use crate::encoding::decode;
 
 const STDIN: &str = "-";
@@ -32,6 +33,7 @@ impl Files {
         let mut paths = list(base, &mut seen)?;
         let base = paths.len();
         paths.extend(inputs);
+        bounded::check_sizes(paths.iter().flatten().map(PathBuf::as_path))?;
         let sources = paths.iter().map(|path| match path {
             Some(path) => Ok(Source::new(path.to_string_lossy(), read_file(path)?)),
             None => Ok(Source::new(STDIN_NAME, read_stdin()?)),
@@ -82,13 +84,12 @@ fn list(inputs: &[PathBuf], seen: &mut HashSet<PathBuf>) -> Result<Vec<Option<Pa
 }
 
 pub fn read_file(path: &Path) -> Result<String> {
-    let bytes = fs::read(path).with_context(|| format!("Cannot read {}", path.display()))?;
+    let bytes = bounded::file(path).with_context(|| format!("Cannot read {}", path.display()))?;
     decode(bytes, &path.to_string_lossy())
 }
 
 fn read_stdin() -> Result<String> {
-    let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes).context("Cannot read standard input")?;
+    let bytes = bounded::stream(io::stdin().lock()).context("Cannot read standard input")?;
     decode(bytes, STDIN_NAME)
 }
 

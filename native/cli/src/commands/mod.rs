@@ -1,6 +1,7 @@
 //! What each command asks of the engine.
 
 mod diff;
+mod export;
 mod fix;
 
 use anyhow::{Result, bail, ensure};
@@ -13,7 +14,7 @@ use crate::formats::{github, sarif};
 use crate::settings::Settings;
 use crate::sources::{self, Files};
 use crate::terminal::Terminal;
-use crate::{codes, text};
+use crate::{codes, private, text};
 
 /// Returns whether every pod is placed and no finding is denied.
 pub fn run(command: &Command, terminal: &Terminal) -> Result<bool> {
@@ -23,6 +24,7 @@ pub fn run(command: &Command, terminal: &Terminal) -> Result<bool> {
         Command::Types(args) => types(args, terminal),
         Command::Fix(args) => fix::run(args, terminal),
         Command::Diff(args) => diff::run(args, terminal),
+        Command::Export(inputs) => export::run(inputs, terminal),
         Command::Codes(args) => describe(args, terminal),
     }
 }
@@ -35,7 +37,8 @@ fn plan(args: &PlanArgs, terminal: &Terminal) -> Result<bool> {
     if !(args.allow_empty && no_errors(&input.findings())) {
         ensure_usable(&input, &files, &settings, terminal)?;
     }
-    let plan = settings.simulate(input)?.plan();
+    let mut plan = settings.simulate(input)?.plan();
+    private::withhold_edits(&mut plan.findings);
     match args.output {
         PlanFormat::Text => {
             terminal.page(|page| text::plan(page, &plan, &files.sources, settings.config.as_deref()))

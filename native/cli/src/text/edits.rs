@@ -6,9 +6,10 @@ use dryfit_engine::Source;
 use dryfit_engine::report::Edit;
 
 use super::page::{ADDED, DIM, Page, REMOVED, paint};
-use super::snippet::{LINE_ENDS, MOST_BYTES, is_in_secret, private_part};
+use super::snippet::{LINE_ENDS, MOST_BYTES};
 use super::words;
 use crate::escape::visible;
+use crate::private::{ends_earlier_value, is_private_line, private_part};
 
 const MOST_HUNKS: usize = 3;
 /// Of those removed, and of those added.
@@ -58,7 +59,7 @@ fn hunk(text: &str, edits: &[Edit]) -> Option<Hunk> {
     let (start, end) = (span(edits.first()?).start, span(edits.last()?).end);
     let (before, old, after) = (text.get(..start)?, text.get(start..end)?, text.get(end..)?);
     let line = words::position(text, start as u32).0;
-    if is_in_secret(before, &text[start..]) {
+    if is_private_line(text, start) {
         return Some(Hunk { line, removed: Vec::new(), added: Vec::new() });
     }
     let mut new = String::from(old);
@@ -76,7 +77,8 @@ fn hunk(text: &str, edits: &[Edit]) -> Option<Hunk> {
     let (removed, added) = (&removed[..removed.len() - same_last], &added[..added.len() - same_last]);
 
     let is_unfit = |part: &str| part.len() > MOST_BYTES || private_part(part).is_some();
-    if (same_first == 0 && is_unfit(head)) || (same_last == 0 && is_unfit(tail)) {
+    if (same_first == 0 && (is_unfit(head) || ends_earlier_value(head))) || (same_last == 0 && is_unfit(tail))
+    {
         // The line may begin inside a private value, which only a parser could tell.
         let [removed, added] = [old, &new].map(|part| {
             shown(&part.lines().collect::<Vec<_>>()).iter().map(|it| format!("… {} …", it.trim())).collect()

@@ -12,22 +12,21 @@ use dryfit_engine::report::Location;
 
 use super::page::{Page, paint};
 use crate::escape::visible;
+use crate::private::{ends_earlier_value, is_private_line, is_private_place, private_part};
 
 /// Of a span with more lines, only the first is shown.
 const MOST_LINES: usize = 3;
 /// Of a longer line, only the span is shown, and no more than this of it.
 pub(super) const MOST_BYTES: usize = 200;
 pub(super) const LINE_ENDS: [char; 2] = ['\n', '\r'];
-/// Keys whose values may hold credentials.
-const PRIVATE_KEYS: [&str; 7] =
-    ["env", "args", "command", "userData", "data", "stringData", "last-applied-configuration"];
 
 pub fn draw(page: &mut Page, location: &Location, sources: &[Source]) {
     let Location { file, line, column, start, end, .. } = location;
     // Not left to the renderer, which would take the column from the shortened text.
     let (gutter, arrow) = (line.to_string().len(), paint(DEFAULT_LINE_NUM_STYLE, "-->"));
     page.escaped_line(&format!("  {:gutter$}{arrow} {}:{line}:{column}", "", visible(file)));
-    let source = sources.iter().find(|source| source.name == *file);
+    let source =
+        sources.iter().find(|source| source.name == *file).filter(|it| !is_private_place(&it.text, location));
     let Some((text, span)) = source.and_then(|it| excerpt(&it.text, *start as usize..*end as usize)) else {
         return;
     };
@@ -43,7 +42,7 @@ pub fn draw(page: &mut Page, location: &Location, sources: &[Source]) {
 /// The escaped text to show, and where the span is in it.
 fn excerpt(text: &str, span: Range<usize>) -> Option<(String, Range<usize>)> {
     let (before, marked) = (text.get(..span.start)?, text.get(span.clone())?.trim_end());
-    if is_in_secret(before, &text[span.start..]) {
+    if is_private_line(text, span.start) {
         return None;
     }
     let line_start = before.rfind(LINE_ENDS).map_or(0, |at| at + 1);
@@ -55,7 +54,7 @@ fn excerpt(text: &str, span: Range<usize>) -> Option<(String, Range<usize>)> {
         end = end.min(line_end(span.start));
     }
     let marked = &text[span.start..end];
-    let parts = if is_fit(&text[line_start..line_end(end)]) {
+    let parts = if is_fit(&text[line_start..line_end(end)]) && !ends_earlier_value(&before[line_start..]) {
         [before[line_start..].trim_start_matches('\u{feff}'), marked, &text[end..line_end(end)]]
     } else {
         // The line may begin inside a private value, which only a parser could tell.
@@ -67,25 +66,6 @@ fn excerpt(text: &str, span: Range<usize>) -> Option<(String, Range<usize>)> {
     let span = before.len()..before.len() + marked.len();
     let text = before + &marked + &after;
     (!text.trim_matches([' ', '…']).is_empty()).then_some((text, span))
-}
-
-/// Where the value of the first private key begins.
-pub(super) fn private_part(text: &str) -> Option<usize> {
-    let found = PRIVATE_KEYS.iter().flat_map(|key| text.match_indices(key)).filter_map(|(at, key)| {
-        let value = text[at + key.len()..].trim_start_matches(['"', '\'', '\\', ' ']).strip_prefix(':')?;
-        (!text[..at].ends_with(char::is_alphanumeric)).then_some(text.len() - value.len())
-    });
-    found.min()
-}
-
-/// Goes by the text, since a Secret with a syntax error never became an object.
-pub(super) fn is_in_secret(before: &str, after: &str) -> bool {
-    let earlier = before.rsplit("\n---").next().unwrap_or_default();
-    let later = after.split("\n---").next().unwrap_or_default();
-    earlier.lines().chain(later.lines()).any(|line| {
-        let kind = line.trim_start_matches([' ', '-', '{', '"']).strip_prefix("kind");
-        kind.is_some_and(|rest| rest.trim_start_matches(['"', '\'', ':', ' ']).starts_with("Secret"))
-    })
 }
 
 #[cfg(test)]

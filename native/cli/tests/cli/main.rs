@@ -9,7 +9,9 @@ mod fix;
 mod flags;
 mod formats;
 mod inputs;
+mod limits;
 mod pasting;
+mod secrets;
 mod terminal;
 mod text;
 
