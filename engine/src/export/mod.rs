@@ -12,7 +12,9 @@ use crate::base::origin::Source;
 use crate::base::remedy::Literal;
 use crate::base::symbol::Symbols;
 use crate::edit::Style;
+use crate::input::with_values;
 use crate::manifest::{self, Seen, UNMODELLED, known_kind};
+use crate::options::Options;
 use crate::present::Locator;
 use crate::report::Finding;
 
@@ -28,8 +30,9 @@ pub struct Export {
     pub findings: Vec<Finding>,
 }
 
-/// `progress` is that of [`Input::read_with_progress`](crate::Input::read_with_progress).
-pub fn export(sources: &[Source], progress: &dyn Fn(u64)) -> Export {
+/// Reads as [`Input::read_with_progress`](crate::Input::read_with_progress) does.
+pub fn export(sources: &[Source], options: &Options, progress: &dyn Fn(u64)) -> Export {
+    let sources = &with_values(sources, options);
     let (written, tell) = (RefCell::new((String::new(), 0)), manifest::progress(sources, progress));
     let mut all = manifest::read_observed(sources, "default", Symbols::default(), &|seen| {
         tell(seen);

@@ -4,6 +4,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::base::remedy::Literal;
+use crate::paste::placeholder;
 use crate::yaml::{Node, Scalar, Value};
 
 pub const REDACTED: &str = "redacted";
@@ -60,6 +61,7 @@ impl Shape {
                 Literal::map(entries.iter().filter_map(|it| Some((&*it.key, shape.keep(&it.node)?))))
             }
             (Self::Only(allowed), Value::Mapping(_)) => Literal::Map(fields(node, allowed)),
+            (_, Value::Scalar(_, value)) if placeholder::length(value) == Some(value.len()) => text(value),
             // A value of the wrong type may hold anything. Its type stays, so the object is still refused.
             (_, Value::Scalar(..)) => REDACTED.into(),
             (_, Value::Sequence(_)) => Literal::bare("[]"),

@@ -7,7 +7,7 @@ use core::cell::LazyCell;
 
 use super::dispatch::{self, TypeMeta};
 use super::fragment::Shape;
-use super::kinds::KINDS;
+use super::kinds::{KINDS, operated};
 use super::object::{NO_OBJECT, Object, Reader, path_text, sentence, title};
 use super::{broken, field, remarks, unknown};
 use crate::base::finding::Finding;
@@ -87,7 +87,8 @@ fn read_fragment(reader: Reader, shape: &Shape, tree: &Tree) {
 }
 
 fn read_object(reader: Reader, node: &Node, kind: &str, api_version: Option<&str>) {
-    let settled = remarks::is_read(kind).then(|| unknown::settle(reader, node, kind)).flatten();
+    let is_read = remarks::is_read(kind) || operated::is_operated(node, kind);
+    let settled = is_read.then(|| unknown::settle(reader, node, kind)).flatten();
     reader.state.borrow_mut().unknowns.has_placeholders = settled.is_some();
     let current = || KINDS.iter().find(|known| known.name == kind).map(|known| known.versions[0]);
     let api_version = if api_version.is_some_and(placeholder::is_in) { current() } else { api_version };

@@ -10,10 +10,11 @@ use crate::scenario::HOME;
 use crate::support::{CONFIGURATIONS, in_parallel, plan};
 
 /// These are about text that an export leaves out, or writes properly.
-const OF_THE_TEXT: [&str; 4] = ["kinds-skipped", "unknown-field", "misplaced-field", "duplicate-key"];
+const OF_THE_TEXT: [&str; 6] =
+    ["kinds-skipped", "placeholders", "template-logic", "unknown-field", "misplaced-field", "duplicate-key"];
 
 fn exported(text: &str) -> String {
-    export(&[Source::new("input.yaml", text)], &|_| {}).text
+    export(&[Source::new("input.yaml", text)], &Default::default(), &|_| {}).text
 }
 
 fn gist(mut plan: Plan) -> (Vec<String>, serde_json::Value) {

@@ -41,7 +41,7 @@ pub enum Command {
     /// Show what a change does to pods, instance types, nodes and price; exit 1 if it makes things worse
     Diff(DiffArgs),
     /// Print the input with only the fields that scheduling reads, to share it without its secrets
-    Export(Inputs),
+    Export(ExportArgs),
     /// Describe a finding's code; with none, list them all
     Codes(CodesArgs),
 }
@@ -137,6 +137,15 @@ pub struct DiffArgs {
     /// The format of standard output
     #[arg(short, long, value_name = "FORMAT", default_value = "text", help_heading = "Output")]
     pub output: DiffFormat,
+}
+
+#[derive(Args)]
+pub struct ExportArgs {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Fill a placeholder such as ${NAME} or {{ NAME }}; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_value)]
+    pub set: Vec<(String, String)>,
 }
 
 #[derive(Args)]

@@ -1,17 +1,21 @@
 //! `dryfit export`: prints the input with only the fields that scheduling reads.
 
 use anyhow::{Result, ensure};
+use dryfit_engine::Options;
 use dryfit_engine::report::Severity;
 
-use crate::args::Inputs;
+use crate::args::ExportArgs;
 use crate::sources::{self, Files};
 use crate::terminal::Terminal;
 use crate::{progress, text};
 
 /// Returns whether all of the input could be read.
-pub fn run(inputs: &Inputs, terminal: &Terminal) -> Result<bool> {
-    let Files { sources, .. } = Files::read(&[], &sources::or_stdin(&inputs.paths)?)?;
-    let mut export = progress::with_bar(&sources, |progress| dryfit_engine::export(&sources, progress));
+pub fn run(args: &ExportArgs, terminal: &Terminal) -> Result<bool> {
+    let Files { sources, .. } = Files::read(&[], &sources::or_stdin(&args.inputs.paths)?)?;
+    let mut options = Options::default();
+    options.set.extend(args.set.iter().cloned());
+    let mut export =
+        progress::with_bar(&sources, |progress| dryfit_engine::export(&sources, &options, progress));
     // What these point at may be gone from the result, so this is the last chance to see them.
     export.findings.retain(|finding| finding.severity != Severity::Note);
     terminal.complain(|page| text::findings(page, &export.findings, &sources));

@@ -24,7 +24,7 @@ pub fn run(command: &Command, terminal: &Terminal) -> Result<bool> {
         Command::Types(args) => types(args, terminal),
         Command::Fix(args) => fix::run(args, terminal),
         Command::Diff(args) => diff::run(args, terminal),
-        Command::Export(inputs) => export::run(inputs, terminal),
+        Command::Export(args) => export::run(args, terminal),
         Command::Codes(args) => describe(args, terminal),
     }
 }

@@ -13,7 +13,7 @@ spec:
         env:
         - name: KEY
           value: canary-env
-        - {name: OTHER, value: canary-flow}
+        - {name: OTHER, value: $canary-flow}
         args:
         - --token=canary-arg
         resources:
