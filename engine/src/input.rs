@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 
 use crate::base::origin::Source;
 use crate::load::region::{self, DEFAULT_REGION};
+use crate::logs;
 use crate::manifest::{self, model::Manifests};
 use crate::options::Options;
 use crate::present::Locator;
@@ -46,11 +47,13 @@ impl Input {
     }
 
     fn read_telling(sources: &[Source], namespace: &str, progress: &dyn Fn(u64)) -> Self {
-        let manifests = manifest::read_afresh(sources, namespace, &manifest::progress(sources, progress));
+        let mut manifests = manifest::read_afresh(sources, namespace, &manifest::progress(sources, progress));
+        logs::read(sources, namespace, &mut manifests);
         Self { sources: sources.into(), namespace: namespace.into(), manifests }
     }
 
-    /// Whether it holds no workload, pod, node, pool or node class, nor a Scenario that picks a region.
+    /// Whether it holds no workload, pod, node, pool, node class or log message, nor a Scenario that
+    /// picks a region.
     pub fn is_empty(&self) -> bool {
         let it = &self.manifests;
         let counts = [
@@ -60,6 +63,7 @@ impl Input {
             it.node_claims.len(),
             it.pools.len(),
             it.node_classes.len(),
+            it.logs.seen.len(),
         ];
         counts.iter().all(|&count| count == 0) && it.scenario.region.is_none()
     }

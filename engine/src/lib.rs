@@ -33,6 +33,7 @@ mod fix;
 mod input;
 pub mod limits;
 mod load;
+mod logs;
 mod manifest;
 mod options;
 mod paste;
@@ -52,5 +53,8 @@ pub use diff::diff;
 pub use export::{Export, export};
 pub use fix::fix;
 pub use input::Input;
+/// For tests and fuzzing. What it returns may change.
+#[doc(hidden)]
+pub use logs::decode as decode_messages;
 pub use options::{Effort, Options, Query, Replicas};
 pub use simulation::{Error, Simulation};

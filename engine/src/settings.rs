@@ -13,6 +13,8 @@ pub struct Settings {
     pub version: At<Version>,
     /// The version is only the last one that serves the input's API versions.
     pub version_inferred: bool,
+    /// What it is inferred from is the wording of a log.
+    pub version_logged: bool,
     pub corrected: bool,
     pub vm_memory_overhead: f64,
     pub reserved_enis: u32,
@@ -33,8 +35,11 @@ impl Settings {
         findings: &mut Vec<Finding>,
     ) -> Self {
         let stated = version.map(At::assumed).or(manifests.scenario.version).or(manifests.controller_version);
+        let served = last_to_serve(manifests);
+        let logged = manifests.logs.version.filter(|it| stated.is_none() && it.value <= served.value);
         let mut settings = Self {
-            version: stated.unwrap_or_else(|| last_to_serve(manifests)),
+            version: stated.or(logged).unwrap_or(served),
+            version_logged: logged.is_some(),
             version_inferred: stated.is_none(),
             corrected,
             vm_memory_overhead: 0.075,

@@ -22,7 +22,7 @@ use crate::present::{self, Locator};
 use crate::report::{Explanation, FORMAT_VERSION, Plan, TypeList, WorkloadExplanation};
 use crate::simulate::{Outcome, Simulator};
 use crate::supply::Stock;
-use crate::{fix, manifest};
+use crate::{fix, logs, manifest};
 
 /// Each trial is a plan of its own, so only this many workloads at 0 replicas are tried.
 const MOST_TRIALS: usize = 100;
@@ -57,6 +57,8 @@ pub struct Simulation {
     /// What holds whatever becomes of the pods, and all that depends on that.
     input_findings: Vec<Finding>,
     plan_findings: Vec<Finding>,
+    /// About logs and events, which no edit to the manifests can mend.
+    seen_findings: Vec<Finding>,
 }
 
 impl Simulation {
@@ -70,7 +72,8 @@ impl Simulation {
 
     /// The same run on other text. `None` if that would call for another catalog or other options.
     pub(crate) fn again(&self, sources: &[Source]) -> Option<Self> {
-        let manifests = manifest::read(sources, &self.namespace, self.cluster.symbols.clone());
+        let mut manifests = manifest::read(sources, &self.namespace, self.cluster.symbols.clone());
+        logs::read(sources, &self.namespace, &mut manifests);
         let input = Input { sources: sources.into(), namespace: self.namespace.clone(), manifests };
         let after = Self::with_stock(input, self.cluster.supply.stock(), &self.options).ok()?;
         (after.region_inferred || !self.region_inferred).then_some(after)
@@ -102,6 +105,8 @@ impl Simulation {
         let explainer = Explainer::new(&cluster, &given, &workloads, &releases, &outcome);
         input_findings.extend(explainer.lints());
         let mut plan_findings = explainer.verdict_findings();
+        explainer.qualify_by_logs(&mut plan_findings, &manifests.logs);
+        let seen_findings = explainer.seen_findings(&manifests.logs);
         plan_findings.extend(explainer.caveats(&manifests, region_assumed));
         let count = |id| (explainer.pending(id).len() + explainer.held(id)) as u32;
         let pending = workloads
@@ -125,6 +130,7 @@ impl Simulation {
             region_inferred,
             input_findings,
             plan_findings,
+            seen_findings,
         })
     }
 
@@ -150,12 +156,12 @@ impl Simulation {
     }
 
     fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.input_findings.iter().chain(&self.plan_findings)
+        self.seen_findings.iter().chain(&self.input_findings).chain(&self.plan_findings)
     }
 
     /// Errors and warnings, allowed or not.
     pub(crate) fn faults(&self) -> impl Iterator<Item = &Finding> {
-        self.findings().filter(|it| it.severity != Severity::Note)
+        self.findings().skip(self.seen_findings.len()).filter(|it| it.severity != Severity::Note)
     }
 
     /// By the options, or by the annotation on its workload or on an object that it points at.

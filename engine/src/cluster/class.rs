@@ -234,7 +234,8 @@ pub fn requests_of(spec: &PodSpec) -> Resources {
         peak.set(limit.resource, limit.quantity.max(peak.get(limit.resource)));
     }
     spec.requests.iter().for_each(|amount| peak.set(amount.resource, amount.quantity));
-    peak.add(&Resources::from_amounts(&spec.overhead));
     peak.set(names::PODS, Quantity::ONE);
+    // Only a DaemonSet that is rebuilt from a log has pod slots in its overhead.
+    peak.add(&Resources::from_amounts(&spec.overhead));
     peak
 }

@@ -16,6 +16,7 @@ macro_rules! codes {
 
 mod causes;
 mod lints;
+mod logs;
 mod notes;
 mod paste;
 mod reader;
@@ -43,6 +44,7 @@ pub const GROUPS: &[(&str, &[Code])] = &[
     ("Pasted text and templates", paste::CODES),
     ("Reading and validating objects", reader::CODES),
     ("Likely mistakes", lints::CODES),
+    ("Logs and events", logs::CODES),
     ("Explanations and assumptions", notes::CODES),
 ];
 

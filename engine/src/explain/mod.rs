@@ -15,6 +15,7 @@ mod lints;
 mod pending;
 pub mod reasons;
 mod remedies;
+mod seen;
 mod sieve;
 mod sums;
 mod surprises;

@@ -150,6 +150,9 @@ pub fn findings(explainer: &Explainer) -> Vec<Finding> {
         return Vec::new();
     }
     let which = match settings.version_inferred {
+        true if settings.version_logged => {
+            format!("v{}.{} or older, as the wording of its log shows", version.major, version.minor)
+        }
         true => format!("v{}.{} or older, as the input's API versions show", version.major, version.minor),
         false => format!("{version}"),
     };

@@ -107,6 +107,7 @@ pub(super) fn places(manifests: &Manifests) -> Vec<At<Sym>> {
     places.extend(terms.flat_map(|term| in_expressions(&term.expressions)));
     places.extend(manifests.scenario.offerings.iter().filter_map(|row| row.zone));
     places.extend(manifests.scenario.reservations.iter().map(|reservation| reservation.zone));
+    places.extend(&manifests.logs.zones);
     places
 }
 

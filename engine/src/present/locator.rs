@@ -65,7 +65,7 @@ impl<'a> Locator<'a> {
         advance(bytes, marks[before], offset.min(bytes.len()))
     }
 
-    /// Errors first, then warnings, then notes.
+    /// Any disagreement with a log first; then errors, warnings and notes.
     pub fn findings<'f>(&self, findings: impl IntoIterator<Item = &'f Finding>) -> Vec<report::Finding> {
         self.with_fixes(findings.into_iter().map(|it| (it, Vec::new())))
     }
@@ -76,7 +76,7 @@ impl<'a> Locator<'a> {
     ) -> Vec<report::Finding> {
         let mut reported: Vec<report::Finding> =
             findings.map(|(finding, fixes)| self.finding(finding, fixes)).collect();
-        reported.sort_by_key(|finding| finding.severity);
+        reported.sort_by_key(|finding| (finding.code != "log-disagrees", finding.severity));
         reported
     }
 

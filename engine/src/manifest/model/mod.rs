@@ -25,6 +25,7 @@ use crate::base::origin::{At, Origin, Origins};
 use crate::base::quantity::Quantity;
 use crate::base::symbol::{Sym, Symbols};
 use crate::base::version::Version;
+use crate::logs::Logs;
 
 /// All that was read, each kind in the order of the input.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +37,8 @@ pub struct Manifests {
     pub refused: Vec<Refused>,
     /// Each object, as a `Place` names it, with each code that its annotation allows.
     pub allowed: Set<(Sym, Sym)>,
+    /// What logs and events say. The objects rebuilt from them are among the others.
+    pub logs: Logs,
 
     pub scenario: Scenario,
     /// From the image or the chart labels of Karpenter's own Deployment or Pod.
