@@ -12,7 +12,7 @@ pub mod wording;
 use alloc::string::String;
 
 use self::message::{Decoded, Message, Said};
-pub use self::rebuild::{Logs, MESSAGE_PATH, Seen, Target, read};
+pub use self::rebuild::{Logs, MESSAGE_PATH, Seen, Target, can_replay, read};
 use crate::base::Map;
 
 /// Distinct messages in one text, and the pods kept for each.
@@ -23,7 +23,7 @@ const MOST_PODS: usize = 200;
 pub fn decode(text: &str) -> Decoded {
     let mut decoded = Decoded::default();
     let mut positions: Map<(Said, Option<(String, String)>), usize> = Map::default();
-    for message in text::records(text).filter_map(|record| shapes::decode(&record)) {
+    for message in text::records(text).flat_map(|record| shapes::decode(&record)) {
         // A condition's pod is told later by where it stands, so each has to keep its place.
         if message.in_object && message.pods.is_empty() && message.said.is_about_a_pod() {
             decoded.conditions.push(message);

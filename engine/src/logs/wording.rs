@@ -215,7 +215,7 @@ fn types(types: &Types, entry: &Entry) -> String {
 }
 
 fn topology(Topology { rule, key, counts, pod_domains, node_domains }: &Topology) -> (String, String) {
-    let mut text = format!("the pod's {rule} on {key} leaves no domain that the pool can launch into");
+    let mut text = format!("the {rule} on {key} leaves no domain that the pool can launch into");
     if !counts.is_empty() {
         let counts = counts.iter().map(|(domain, count)| format!("{count} in {domain}"));
         text += &format!(". Matching pods number {}", text::list(counts, 8, "and"));

@@ -7,6 +7,7 @@ use core::cell::OnceCell;
 use crate::base::finding::Finding;
 use crate::base::origin::{Origin, Origins, Source};
 use crate::base::symbol::Symbols;
+use crate::logs::MESSAGE_PATH;
 use crate::report::{self, Fix, Location};
 
 /// A finding points at no more lines than a person would look at.
@@ -85,7 +86,8 @@ impl<'a> Locator<'a> {
         for (origins, related) in [(&finding.origins, false), (&finding.related, true)] {
             for new in origins.iter().filter_map(|&origin| self.locate(origin)) {
                 let shown = |it: &Location| {
-                    it.file == new.file && if related { it.line == new.line } else { *it == new }
+                    it.file == new.file
+                        && if related { it.line == new.line } else { *it == new || same_message(it, &new) }
                 };
                 if locations.len() < MOST_LOCATIONS && !locations.iter().any(shown) {
                     locations.push(Location { related, ..new });
@@ -96,6 +98,11 @@ impl<'a> Locator<'a> {
             (String::from(finding.code), finding.message.clone(), finding.workload.clone());
         report::Finding { code, severity: finding.severity, message, workload, locations, fixes }
     }
+}
+
+/// Several objects can be rebuilt from one message.
+fn same_message(a: &Location, b: &Location) -> bool {
+    a.path == MESSAGE_PATH && (a.start, a.end) == (b.start, b.end)
 }
 
 fn advance(bytes: &[u8], (from, mut line, mut column): Mark, to: usize) -> Mark {

@@ -26,6 +26,10 @@ fn carriers() -> Vec<String> {
     vec![
         json.replace('>', "\\u003e"),
         pretty(&json),
+        json.as_bytes()
+            .chunks(80)
+            .map(|it| format!("{}\n", str::from_utf8(it).unwrap().trim_end()))
+            .collect(),
         format!(r#"{{"log":{json:?},"stream":"stdout","pod":"karpenter-5d"}}"#),
         format!("1700000000,\"{}\"\n", json.replace('"', "\"\"")),
         format!("It says:\r\n```\r\n[pod/karpenter-0] {json}\r\n```\r\nWhy?\r\n"),
@@ -40,7 +44,7 @@ fn carriers() -> Vec<String> {
         ),
         format!(
             "$ kubectl describe pod {POD} -n shop\n  Warning  FailedScheduling  2m  karpenter  {}\n",
-            event.replace("; ", ";\n")
+            event.replace("; ", ";\n\n")
         ),
         format!(
             "items:\n{other}- involvedObject:\n    kind: Pod\n    name: {POD}\n    namespace: shop\n  kind: Event\n  message: '{}'\n{other}",
@@ -73,7 +77,7 @@ fn every_carrier_gives_the_same_message_and_pod() {
             (&expected, "shop", POD),
             "{text}"
         );
-        assert!(text[message.span.clone()].ends_with("team=ml:NoSchedule"), "{text}");
+        assert!(text[message.span.clone()].replace('\n', "").ends_with("team=ml:NoSchedule"), "{text}");
     }
 }
 
@@ -162,4 +166,15 @@ fn distinct_messages_past_the_limit_are_counted() {
     let text: String =
         (1..=600).map(|nodes| format!("0/{nodes} nodes are available: 1 Too many pods.\n")).collect();
     assert_has(told(&paste(&[&text])).last().unwrap(), &["580 more messages"]);
+}
+
+#[test]
+fn one_line_can_refuse_the_claims_of_several_pools() {
+    let refusal = |pool: &str| {
+        format!(
+            r#"creating node claim, NodeClaim.karpenter.sh "{pool}-x2x4z" is invalid: [spec.requirements: Too many: 32: must have at most 30 items]"#
+        )
+    };
+    let told = told(&paste(&[&format!("ERROR {}; {}\n", refusal("blue"), refusal("red"))]));
+    assert_has(&told.concat(), &["of pool blue", "of pool red"]);
 }

@@ -174,3 +174,20 @@ fn a_log_from_before_an_upgrade_does_not_set_the_version() {
     assert_eq!(paste(&[&old]).plan.karpenter_version, "v0.27.0");
     assert_eq!(paste(&[&pool("blue", "m5.large"), &old]).plan.karpenter_version, "v1.14.1");
 }
+
+#[test]
+fn a_message_leads_if_a_pool_in_it_cannot_be_rebuilt() {
+    let run = paste(&[&log(
+        "all available instance types exceed limits for nodepool (NodePool=blue); did not tolerate taint (taint=a:NoSchedule)",
+    )]);
+    assert_eq!((run.counts(), run.plan.findings[0].code.as_str()), ((0, 1, 0), "log-message"));
+}
+
+#[test]
+fn auto_modes_labels_narrow_a_rebuilt_pool() {
+    let requirements = "eks.amazonaws.com/instance-cpu In [2], eks.amazonaws.com/nodeclass In [default]";
+    assert_eq!(
+        paste(&[&log(&no_type("blue", "3", requirements, "has enough resources"))]).counts(),
+        (0, 1, 0)
+    );
+}

@@ -142,6 +142,10 @@ const SHAPES: &[(&str, &[&str])] = &[
         "creating instance, insufficient capacity, with fleet error(s), InsufficientInstanceCapacity: We currently do not have sufficient g5.xlarge capacity in the Availability Zone you requested (eu-west-1b).; VcpuLimitExceeded: You have requested more vCPU capacity than your current vCPU limit of 64 allows",
         &["log-launch-failed", "g5.xlarge in eu-west-1b", "limit of 64 vCPUs", "Service Quotas"],
     ),
+    (
+        "with fleet error(s), UnfulfillableCapacity: Unable to fulfill capacity",
+        &["no capacity", "(UnfulfillableCapacity)"],
+    ),
     ("with fleet error(s), MaxSpotInstanceCountExceeded: Max spot instance count exceeded", &["spot quota"]),
     (
         "with fleet error(s), InsufficientFreeAddressesInSubnet: There are not enough free addresses in subnet 'subnet-0ab12' to satisfy the requested number of instances.",

@@ -210,6 +210,7 @@ impl Explainer<'_> {
 /// What could explain a disagreement, where nothing in particular shows.
 pub(super) fn suspects(seen: &Seen, logs: &Logs) -> String {
     let reasons = || seen.message.said.entries().iter().filter_map(|it| it.types()?.reason);
+    let causes = || seen.message.said.entries().iter().flat_map(|it| &it.causes);
     let suspects = match &seen.message.said {
         Said::LaunchFailed { .. } => {
             "The plan cannot see EC2's stock, the account's quotas, free addresses or IAM"
@@ -226,6 +227,9 @@ pub(super) fn suspects(seen: &Seen, logs: &Logs) -> String {
         }
         _ if reasons().next().is_some() => {
             "The node class may leave less room or rule out types (kubelet reservations, disk size, AMI), have no subnet in a zone, or Karpenter's release may not know the type"
+        }
+        _ if causes().any(|it| matches!(it, Cause::UnknownKey { .. })) => {
+            "The cluster's pool may lack that label, or its release of Karpenter may not know it"
         }
         _ => "The cluster's objects may differ from the input's, or the message may be older than they are",
     };

@@ -14,8 +14,8 @@ use crate::base::{names, text};
 use crate::cluster::WorkloadId;
 use crate::cluster::class::Role;
 use crate::cluster::node::Node;
-use crate::logs::message::{Filter, Said};
-use crate::logs::{Logs, MESSAGE_PATH, Seen, Target, wording};
+use crate::logs::message::{Cause, Entry, Filter, Said};
+use crate::logs::{Logs, MESSAGE_PATH, Seen, Target, can_replay, wording};
 
 const MOST_FAULTS: usize = 20;
 const MOST_NOTES: usize = 10;
@@ -25,7 +25,7 @@ const MOST_NOTES: usize = 10;
 enum Standing {
     /// The plan places what was seen to fail.
     Disagrees,
-    /// The message is all there is to go by.
+    /// The message says what the plan does not.
     Alone,
     /// The plan has a finding of its own about it.
     Agrees,
@@ -139,6 +139,12 @@ impl Explainer<'_> {
             {
                 Standing::Harmless
             }
+            // The plan then lacks a pool or a volume, and its cause is not the whole story.
+            (Said::NoPool(entries), Target::Rebuilt(_))
+                if is_stuck && !entries.iter().all(is_rebuilt_whole) =>
+            {
+                Standing::Alone
+            }
             (Said::NoPool(_) | Said::NoNode { .. }, _) if is_stuck => Standing::Agrees,
             (Said::PoolUnused { pool: Some(name), .. }, _)
                 if self
@@ -176,7 +182,7 @@ impl Explainer<'_> {
             lines = alloc::vec![lines.join(" "), wording::meaning(&seen.message)];
         } else {
             lines.push(wording::meaning(&seen.message));
-            let mut entries = seen.message.said.entries().iter().filter(|_| standing == Standing::Agrees);
+            let mut entries = seen.message.said.entries().iter().filter(|_| standing != Standing::Disagrees);
             lines.extend(entries.find_map(|it| self.shortfall(it, workload?)));
             lines.extend((!gaps.is_empty()).then(|| gaps.join(" ")));
         }
@@ -212,6 +218,10 @@ impl Explainer<'_> {
             }
         }
     }
+}
+
+fn is_rebuilt_whole(entry: &Entry) -> bool {
+    can_replay(entry) && !entry.causes.iter().any(|it| matches!(it, Cause::Conflict { by_volume: true, .. }))
 }
 
 fn code(said: &Said) -> &'static str {

@@ -8,6 +8,7 @@ mod targets;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+pub use self::pods::can_replay;
 use super::message::{Amounts, Cause, Message, Releases, Requirement, Said};
 use crate::base::names;
 use crate::base::origin::{At, Origin, Place, Source, Span};
@@ -223,8 +224,17 @@ fn requests(resources: &Resources, origin: Origin) -> Vec<Amount> {
     amounts
 }
 
+/// With no pool to show EKS Auto Mode, its labels are planned as Karpenter's own.
+fn key(text: &str, symbols: &mut Symbols) -> Sym {
+    let name = text
+        .strip_prefix(names::AUTO_MODE_PREFIX)
+        .filter(|it| it.starts_with("instance-") && !symbols.is_auto_mode());
+    let known = name.and_then(|it| symbols.find(&[names::PROVIDER_PREFIX, it].concat()));
+    known.unwrap_or_else(|| symbols.intern(text))
+}
+
 fn expressions(requirement: &Requirement, origin: Origin, symbols: &mut Symbols) -> Vec<Expression> {
-    let key = At::new(symbols.intern(&requirement.key), origin);
+    let key = At::new(key(&requirement.key, symbols), origin);
     let mut parts: Vec<(Operator, Vec<Sym>)> = requirement
         .bounds
         .iter()

@@ -6,7 +6,7 @@ use alloc::sync::Arc;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::{Rebuilder, Target, constraint, exists, requests};
+use super::{Rebuilder, Target, constraint, exists, key, requests};
 use crate::base::origin::Origin;
 use crate::base::quantity::Quantity;
 use crate::base::{Map, names};
@@ -190,7 +190,7 @@ impl Rebuilder<'_> {
 
     fn allows_more(&mut self, entry: &Entry, logged: &Requirement) -> bool {
         let (key, wanted) =
-            (self.manifests.symbols.intern(&logged.key), constraint(logged, &mut self.manifests.symbols));
+            (key(&logged.key, &mut self.manifests.symbols), constraint(logged, &mut self.manifests.symbols));
         let symbols = &self.manifests.symbols;
         let mut pools = self
             .manifests

@@ -84,7 +84,7 @@ impl Rebuilder<'_> {
         let listed =
             listed.filter(|it| !it.is_added() && it.operator != Operator::DoesNotExist).map(|it| &it.key);
         for key in wanted_keys.iter().chain(listed).filter(|key| !is_unknown(key)) {
-            let is_custom = !names::is_well_known(self.manifests.symbols.intern(key));
+            let is_custom = !names::is_well_known(super::key(key, &mut self.manifests.symbols));
             if is_custom && !exists(key).is_added() && requirements.iter().all(|it| it.key != *key) {
                 requirements.push(exists(key));
             }

@@ -12,8 +12,7 @@ use crate::logs::text::Record;
 const MOST_DETAILS: usize = 12;
 
 /// Other spellings of each fault: the reason on a condition, and the words of its message.
-const SPELLINGS: [(&str, &str); 13] = [
-    ("UnfulfillableCapacity", "InsufficientInstanceCapacity"),
+const SPELLINGS: [(&str, &str); 12] = [
     ("VCPULimitExceeded", "VcpuLimitExceeded"),
     ("exceed your VCPU quota", "VcpuLimitExceeded"),
     ("SpotQuotaExceeded", "MaxSpotInstanceCountExceeded"),

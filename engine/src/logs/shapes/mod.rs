@@ -1,5 +1,6 @@
 //! From a record to the message in it.
 
+mod claim;
 mod cursor;
 mod launch;
 mod provisioning;
@@ -11,7 +12,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use self::cursor::Cursor;
-use super::message::{Message, PodName, Releases, Said, stem};
+use super::message::{Message, PodName, Releases, Said};
 use super::text::Record;
 
 /// What one shape makes of a record.
@@ -30,18 +31,24 @@ impl Reading {
     }
 }
 
-pub fn decode(record: &Record) -> Option<Message> {
+pub fn decode(record: &Record) -> Vec<Message> {
     // Someone who explains a manifest in a comment quotes a phrase, not a whole line of output.
     if record.is_comment && !is_output(record) && !record.flat.text.contains("schedule pod, ") {
-        return None;
+        return Vec::new();
     }
-    let shapes = [scheduler::read, refused_claim, launch::read, provisioning::read, unused_pool, nominated];
-    let Reading { said, range, releases, mut pods } = shapes.iter().find_map(|shape| shape(record))?;
-    if pods.is_empty() && said.is_about_a_pod() {
-        pods.extend(record.subject.pod.clone());
+    let mut readings = claim::read(record);
+    if readings.is_empty() {
+        let shapes = [scheduler::read, launch::read, provisioning::read, unused_pool, nominated];
+        readings.extend(shapes.iter().find_map(|shape| shape(record)));
     }
-    let span = record.flat.in_source(range);
-    Some(Message { said, span, times: 1, pods, in_object: record.in_object, releases })
+    let message = |Reading { said, range, releases, mut pods }| {
+        if pods.is_empty() && said.is_about_a_pod() {
+            pods.extend(record.subject.pod.clone());
+        }
+        let span = record.flat.in_source(range);
+        Message { said, span, times: 1, pods, in_object: record.in_object, releases }
+    };
+    readings.into_iter().map(message).collect()
 }
 
 /// Whether a program printed the record. A bare phrase in prose or in an alert rule is no message.
@@ -53,35 +60,6 @@ fn is_output(record: &Record) -> bool {
 
 fn stands_as_message(record: &Record, start: usize) -> bool {
     is_output(record) || record.flat.text[..start].trim_matches(['`', '"', '>', ' ']).is_empty()
-}
-
-fn refused_claim(record: &Record) -> Option<Reading> {
-    let text = &record.flat.text;
-    let named = ["NodeClaim.karpenter.sh \"", "Machine.karpenter.sh \""].iter().find_map(|opening| {
-        let (start, mut cursor) = Cursor::after(text, opening)?;
-        let name = cursor.word()?;
-        cursor.eat("\" is invalid").then_some((start, name, cursor.at))
-    });
-    let counted = Cursor::after(text, "spec.requirements: Too many: ");
-    let start = named.map(|it| it.0).or(counted.map(|it| it.0))?;
-    let (mut end, mut items, mut cap) = (named.map_or(0, |it| it.2), None, None);
-    if let Some((_, mut cursor)) = counted {
-        items = cursor.number();
-        cap = cursor.eat(": must have at most ").then(|| cursor.number()).flatten();
-        cursor.eat(" items");
-        end = end.max(cursor.at);
-    }
-    // A pool with too many requirements is refused in the same words.
-    if named.is_none() && (items.is_none() || text.contains("is invalid")) {
-        return None;
-    }
-    let pool = named.map(|it| stem(it.1).into()).or(record.subject.pool.clone());
-    let start = text[..start].rfind("creating node claim").unwrap_or(start);
-    let mut reading = Reading::new(Said::ClaimRefused { pool, items, cap }, start..end);
-    if cap == Some(30) {
-        reading.releases.until(0, 37, 0);
-    }
-    Some(reading)
 }
 
 fn unused_pool(record: &Record) -> Option<Reading> {

@@ -220,6 +220,11 @@ pub const LAUNCH_FAULTS: &[Stock] = &[
         "Karpenter avoids each such offering for 3 minutes, then tries again. Allow more instance types, zones or capacity types, so that it has others to turn to",
     ),
     stock(
+        "UnfulfillableCapacity",
+        "EC2 had no capacity for any of the claim's types",
+        "Allow more instance types, zones or capacity types, and on-demand beside spot",
+    ),
+    stock(
         "all requested instance types were unavailable",
         "every offering that the claim allows had lately run out of capacity, or has no subnet or price",
         "Allow more instance types, zones or capacity types",

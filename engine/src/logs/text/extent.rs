@@ -1,11 +1,14 @@
 //! How far the record around a phrase reaches.
 
+use alloc::vec::Vec;
 use core::ops::Range;
+
+use super::wrap;
 
 /// Room for an entry from each of some hundred pools.
 const MOST_BYTES: usize = 256 << 10;
 /// How many lines a message may be folded or wrapped over before the phrase that shows it.
-const MOST_FOLDS: usize = 40;
+pub const MOST_FOLDS: usize = 40;
 const MOST_KEY_BYTES: usize = 256;
 const MESSAGE_KEYS: [&str; 6] = ["message", "Message", "note", "error", "msg", "reason"];
 
@@ -13,6 +16,8 @@ pub struct Extent {
     pub range: Range<usize>,
     /// The message is the value of a key that starts its line.
     pub is_field: bool,
+    /// Line breaks in the middle of the message that stand for nothing.
+    pub breaks: Vec<Range<usize>>,
 }
 
 /// It starts no earlier than `floor`, and ends after `found`.
@@ -20,20 +25,28 @@ pub fn around(text: &str, floor: usize, found: usize) -> Extent {
     let floor = floor.max(text.floor_char_boundary(found.saturating_sub(MOST_BYTES)));
     let window = &text[floor..text.floor_char_boundary(found + MOST_BYTES)];
     let found = found - floor;
+    let in_text = |range: Range<usize>| floor + range.start..floor + range.end;
+    if let Some(wrap::Wrapped { range, breaks }) = wrap::around(window, found) {
+        return Extent {
+            range: in_text(range),
+            is_field: false,
+            breaks: breaks.into_iter().map(in_text).collect(),
+        };
+    }
     let line = line_start(window, found);
     let (range, is_field) = match (open_brace(&window[line..found]), field_start(window, line)) {
         (Some(brace), None) => (line + brace..braces_end(window, line + brace).max(found + 1), false),
         (_, Some(field)) => (mapping(window, field), true),
         (None, None) => (line..wrapped_end(window, line), false),
     };
-    Extent { range: floor + range.start..floor + range.end.max(found + 1), is_field }
+    Extent { range: in_text(range.start..range.end.max(found + 1)), is_field, breaks: Vec::new() }
 }
 
-fn line_start(text: &str, offset: usize) -> usize {
+pub fn line_start(text: &str, offset: usize) -> usize {
     text[..offset].rfind('\n').map_or(0, |at| at + 1)
 }
 
-fn line_at(text: &str, start: usize) -> &str {
+pub fn line_at(text: &str, start: usize) -> &str {
     text[start..].split_inclusive('\n').next().unwrap_or_default()
 }
 
@@ -150,7 +163,13 @@ fn wrapped_end(text: &str, start: usize) -> usize {
     let first = line_at(text, start);
     let (mut end, mut last) = (start + first.len(), first);
     for line in text[end..].split_inclusive('\n') {
-        let is_open = last.trim_end().ends_with([',', ';']) || last.rfind('[') > last.rfind(']');
+        // People give each pool's entry a paragraph.
+        if line.trim().is_empty() && last.trim_end().trim_end_matches('`').ends_with(';') {
+            end += line.len();
+            continue;
+        }
+        let is_open =
+            last.trim_end().trim_end_matches('`').ends_with([',', ';']) || last.rfind('[') > last.rfind(']');
         let hangs = indent(line) > indent(first) && !starts_item(line) && key_of(first).is_none();
         if starts_afresh(line) || key_of(line).is_some() || !(is_open || hangs) {
             break;

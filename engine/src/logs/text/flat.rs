@@ -12,17 +12,23 @@ pub struct Flat {
 }
 
 impl Flat {
-    pub fn new(source: &str, range: Range<usize>, hidden: &[Range<usize>]) -> Self {
-        let mut flat = Self { text: String::new(), sources: Vec::new() };
-        let (mut at, mut hidden) = (range.start, hidden.iter().peekable());
-        while at < range.end {
-            if let Some(skipped) = hidden.next_if(|it| it.start <= at) {
-                flat.push(' ', at..at);
-                at = at.max(skipped.end);
-                continue;
-            }
-            let (character, length) = first(&source[at..range.end], flat.text.as_bytes().last().copied());
-            character.into_iter().for_each(|it| flat.push(it, at..at + length));
+    pub fn new(source: &str, range: Range<usize>, hidden: &[Range<usize>], breaks: &[Range<usize>]) -> Self {
+        // An escape can be broken too, so the breaks go first.
+        let (mut joined, mut offsets, mut at) = (String::new(), Vec::new(), range.start);
+        let mut gaps: Vec<(&Range<usize>, &str)> =
+            hidden.iter().map(|it| (it, " ")).chain(breaks.iter().map(|it| (it, ""))).collect();
+        gaps.sort_by_key(|(gap, _)| gap.start);
+        for (gap, filler) in gaps.into_iter().chain([(&(range.end..range.end), "")]) {
+            let kept = at..gap.start.clamp(at, range.end);
+            joined.extend([&source[kept.clone()], filler]);
+            offsets.extend(kept.clone().chain(filler.bytes().map(|_| kept.end)));
+            at = gap.end.clamp(kept.end, range.end);
+        }
+
+        let (mut flat, mut at) = (Self { text: String::new(), sources: Vec::new() }, 0);
+        while at < joined.len() {
+            let (character, length) = first(&joined[at..], flat.text.as_bytes().last().copied());
+            character.into_iter().for_each(|it| flat.push(it, offsets[at]..offsets[at + length - 1] + 1));
             at += length;
         }
         if source[range].ends_with('\n') && flat.text.ends_with(' ') {

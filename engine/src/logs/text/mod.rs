@@ -5,6 +5,7 @@ mod flat;
 mod openings;
 mod private;
 mod subject;
+mod wrap;
 
 use core::ops::Range;
 
@@ -32,10 +33,10 @@ pub fn records(text: &str) -> impl Iterator<Item = Record> {
                 (searched, taken) = (hidden.end, hidden.end);
                 continue;
             }
-            let extent::Extent { range, is_field } = extent::around(text, taken, found);
+            let extent::Extent { range, is_field, breaks } = extent::around(text, taken, found);
             described.pass(&text[taken..range.start]);
             (searched, taken) = (range.end, range.end);
-            let flat = Flat::new(text, range.clone(), &private.within(range.clone()));
+            let flat = Flat::new(text, range.clone(), &private.within(range.clone()), &breaks);
             let subject = Subject::of(&flat.text, &described);
             let in_object = subject::is_api_object(&flat.text, is_field);
             return Some(Record { is_comment: is_comment(text, range), flat, subject, in_object });

@@ -1,7 +1,6 @@
 //! One pass that finds any of the phrases by which a message is noticed.
 
-/// Each is at least [`WINDOW`] bytes long. A message is then read from its start, so one phrase
-/// anywhere in it is enough.
+/// A message is read from its start, so one phrase anywhere in it is enough.
 const PHRASES: &[&str] = &[
     "schedule pod",
     "should schedule on",
@@ -38,18 +37,24 @@ const PHRASES: &[&str] = &[
     "ServiceLinkedRole",
 ];
 
-const WINDOW: usize = size_of::<u64>();
+/// Only a window at every so many bytes is looked at, and one of those lies within any phrase.
+const STRIDE: usize = 4;
 const SLOT_BITS: u32 = 14;
 
-const fn slot(window: u64) -> usize {
-    (window.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - SLOT_BITS)) as usize
+/// Of the first eight bytes.
+const fn slot(bytes: &[u8]) -> Option<usize> {
+    let Some(window) = bytes.first_chunk() else { return None };
+    Some(
+        (u64::from_le_bytes(*window).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - SLOT_BITS)) as usize,
+    )
 }
 
-/// Whether some phrase's first bytes hash there.
+/// Whether a window near the start of some phrase hashes there.
 static SLOTS: [bool; 1 << SLOT_BITS] = {
     let (mut slots, mut index) = ([false; 1 << SLOT_BITS], 0);
-    while index < PHRASES.len() {
-        slots[slot(u64::from_be_bytes(*PHRASES[index].as_bytes().first_chunk().unwrap()))] = true;
+    while index < PHRASES.len() * STRIDE {
+        let (_, window) = PHRASES[index / STRIDE].as_bytes().split_at(index % STRIDE);
+        slots[slot(window).expect("a phrase is too short")] = true;
         index += 1;
     }
     slots
@@ -57,15 +62,14 @@ static SLOTS: [bool; 1 << SLOT_BITS] = {
 
 /// Where the first phrase at or after `from` starts.
 pub fn next(text: &str, from: usize) -> Option<usize> {
-    let (bytes, mut window) = (&text.as_bytes()[from..], 0);
-    for (last, &byte) in bytes.iter().enumerate() {
-        window = window << 8 | u64::from(byte);
-        if SLOTS[slot(window)] {
-            let start = (last + 1).saturating_sub(WINDOW);
-            if PHRASES.iter().any(|phrase| bytes[start..].starts_with(phrase.as_bytes())) {
-                return Some(from + start);
-            }
+    let (bytes, mut at) = (text.as_bytes(), from);
+    let is_phrase = |&start: &usize| PHRASES.iter().any(|it| bytes[start..].starts_with(it.as_bytes()));
+    loop {
+        if SLOTS[slot(&bytes[at..])?]
+            && let Some(start) = (at.saturating_sub(STRIDE - 1).max(from)..=at).find(is_phrase)
+        {
+            return Some(start);
         }
+        at += STRIDE;
     }
-    None
 }

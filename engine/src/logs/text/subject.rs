@@ -148,7 +148,11 @@ fn value<'t>(text: &'t str, key: &str) -> Option<&'t str> {
 }
 
 fn string<'t>(text: &'t str, key: &str) -> Option<&'t str> {
-    name_at(value(text, key)?.trim_start_matches(['"', '\'']))
+    let value = value(text, key)?;
+    match value.strip_prefix(['"', '\'']) {
+        Some(quoted) => name_at(quoted).filter(|name| quoted[name.len()..].starts_with(&value[..1])),
+        None => name_at(value),
+    }
 }
 
 /// Only if something follows it, since it may otherwise be cut short.
