@@ -61,7 +61,7 @@ fn first(rest: &str, previous: Option<u8>) -> (Option<char>, usize) {
         '\u{1b}' => (None, after.bytes().take(16).position(|it| it == b'm').map_or(1, |at| at + 2)),
         // YAML and CSV double a quote.
         '\'' if after.starts_with('\'') => (Some('\''), 2),
-        '"' if after.starts_with('"') && (is_word(previous) || is_word(after.bytes().nth(1))) => {
+        '"' if after.starts_with('"') && (is_word(previous) || is_word(after.as_bytes().get(1).copied())) => {
             (Some('"'), 2)
         }
         '\n' => (Some(' '), rest.len() - after.trim_start_matches("> ").len()),

@@ -39,7 +39,7 @@ const PHRASES: &[&str] = &[
 
 /// Only a window at every so many bytes is looked at, and one of those lies within any phrase.
 const STRIDE: usize = 4;
-const SLOT_BITS: u32 = 14;
+const SLOT_BITS: u32 = 16;
 
 /// Of the first eight bytes.
 const fn slot(bytes: &[u8]) -> Option<usize> {
