@@ -46,8 +46,8 @@ codes! {
     /// One of Karpenter's objects lacks a required field that a plan can do without.
     ///
     /// The API server refuses it with `Required value`. People often leave a class's role and selector
-    /// terms, or a pool's `nodeClassRef`, out of a paste, so the object is still planned. A placeholder
-    /// such as `${AMI_ID}` in an id or a name counts as absent.
+    /// terms, or a pool's `nodeClassRef`, out of a paste, so the object is still planned. A redaction
+    /// such as `ami-***` in an id or a name counts as absent.
     ///
     /// Add the fields before applying it. From v1, `nodeClassRef` needs `group` and `kind`, a
     /// `disruption` block needs `consolidateAfter`, and a class needs `amiSelectorTerms`.

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use crate::base::finding::{Finding, Severity};
 use crate::base::origin::{Origin, Origins};
 use crate::base::symbol::Symbols;
+use crate::paste::placeholder;
 
 /// Lints that judge a value by its text.
 const OF_SPELLING: [&str; 9] = [
@@ -45,7 +46,13 @@ pub fn qualify(input: &mut Vec<Finding>, plan: &mut Vec<Finding>, origins: &Orig
     let mut warnings = Vec::new();
     for cause in plan.iter_mut().filter(|it| it.severity == Severity::Error) {
         let Some(workload) = &cause.workload else { continue };
-        let cited: Vec<Origin> = cause.origins.iter().chain(&cause.related).filter_map(within).collect();
+        let mut cited: Vec<Origin> = cause.origins.iter().chain(&cause.related).filter_map(within).collect();
+        // Only the nearest pool's lines are cited, but each pool's values are named.
+        let mut lists = cause.message.split('[').skip(1).filter_map(|it| it.split(']').next());
+        if cited.is_empty() && !places.is_empty() && lists.any(placeholder::is_in) {
+            cited.clone_from(&cause.origins);
+        }
+        let names_one = !places.is_empty() && placeholder::is_in(&cause.message.replace(workload, ""));
         if !cited.is_empty() {
             let message = format!(
                 "Whether {workload} stays Pending depends on a placeholder, which this plan takes to differ from \
@@ -54,7 +61,11 @@ pub fn qualify(input: &mut Vec<Finding>, plan: &mut Vec<Finding>, origins: &Orig
             warnings
                 .push(Finding::warning("placeholder-decides", message).at_all(cited.clone()).about(workload));
         }
-        if !cited.is_empty() || lacks_other || (lacks_disk && cause.message.contains("ephemeral-storage")) {
+        if !cited.is_empty()
+            || names_one
+            || lacks_other
+            || (lacks_disk && cause.message.contains("ephemeral-storage"))
+        {
             cause.message.push_str("\nThis may not hold once the template is rendered.");
         }
     }

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use super::document::{Patch, Role};
 use super::line::{Line, is_gap, is_invisible, is_odd_space, starts_with_gap};
-use super::{About, Values, placeholder, words};
+use super::{About, Values, placeholder, template, words};
 use crate::yaml::Extent;
 
 /// Keys inside brackets count as deeper than any column.
@@ -56,6 +56,8 @@ pub struct Lexer<'t> {
     pub depth: usize,
     /// Whether the last token in brackets calls for another.
     pub wants_more: bool,
+    /// Whether parts of a template were taken out.
+    pub has_holes: bool,
     pub signs: Signs,
     pub patches: Vec<Patch>,
     pub remarks: Vec<(About, Extent)>,
@@ -79,6 +81,7 @@ impl<'t> Lexer<'t> {
             parent: 0,
             depth: 0,
             wants_more: false,
+            has_holes: false,
             signs: Signs::default(),
             patches: Vec::new(),
             remarks: Vec::new(),
@@ -193,6 +196,7 @@ impl<'t> Lexer<'t> {
             let Some(c) = text[at..end].chars().next().filter(|&c| c != '#') else { break };
             let (next, in_flow) = (at + c.len_utf8(), self.depth > 0);
             let stands_alone = starts_with_gap(&text[next..end]);
+            let starts_value = in_value && self.open == Open::Value;
             let is_tag = c == '{' && placeholder::length(&text[at..end]).is_some();
             (self.open, self.wants_more) = (Open::Nothing, matches!(c, ',' | '，' | ':' | '[' | '{'));
             at = match c {
@@ -216,6 +220,7 @@ impl<'t> Lexer<'t> {
                     }
                     next
                 }
+                '{' if is_tag && starts_value && !in_flow && self.drop_include(line.from(at)) => end,
                 '[' | '{' if !is_tag => {
                     self.depth += 1;
                     next
@@ -260,6 +265,24 @@ impl<'t> Lexer<'t> {
         }
         self.parent = dash.map_or(self.parent, column);
         None
+    }
+
+    /// Takes out a tag after a colon that adds to the lines below, as Helm's `nindent` does.
+    fn drop_include(&mut self, rest: Line) -> bool {
+        let is_child =
+            |it: Line| it.indent > self.parent || (it.indent == self.parent && it.after_dash().is_some());
+        let content = rest.content();
+        let adds = template::is_only_tags(content)
+            && content.contains("indent")
+            && rest.following().is_some_and(is_child);
+        if adds {
+            self.patch(rest.body, rest.end, "", Role::Template);
+            (self.open, self.has_holes) = (Open::Value, true);
+            if !self.key().inert {
+                self.remark(About::Logic, rest.extent());
+            }
+        }
+        adds
     }
 
     fn leave(&mut self, column: usize) {

@@ -128,6 +128,16 @@ impl<'t> Line<'t> {
         super::words::is_top(key) || (is_value && !key.starts_with(|c: char| c.is_ascii_uppercase()))
     }
 
+    /// Among fields, several words are a value too, as in `description: For batch jobs`.
+    pub fn may_be_field(self) -> bool {
+        let is_sentence = |(key, value): (&str, &str)| {
+            key.starts_with(|c: char| c.is_ascii_uppercase())
+                || matches!(key, "error" | "warning" | "note" | "edit" | "update")
+                || value.split(" #").next().is_some_and(|it| it.contains(": "))
+        };
+        self.is_field() || self.entry().is_some_and(|it| !is_sentence(it))
+    }
+
     /// Whether it is `{` or `[`, and no template's tag.
     pub fn opens_flow(self) -> bool {
         let content = &self.text[self.body..self.end];

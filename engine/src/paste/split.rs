@@ -68,13 +68,22 @@ struct Block<'t> {
     kind: Option<&'t str>,
     has_api_version: bool,
     has_body: bool,
-    /// Whether dashes may stand in its first column.
-    takes_items: bool,
+    items: Items,
+    /// Whether it has no nested line and no anchor, as a few lines of prose have not.
+    is_flat: bool,
     after_blank: bool,
     has_space_indent: bool,
-    has_holes: bool,
+
     /// The indentation of the open block scalar's text.
     scalar_indent: Option<usize>,
+}
+
+/// Of a list whose dashes stand in a document's first column.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Items {
+    None,
+    Possible,
+    Started,
 }
 
 impl<'t> Splitter<'t> {
@@ -163,7 +172,7 @@ impl<'t> Splitter<'t> {
         }
         if let Some(block) = &mut self.block {
             block.lexer.patch(line.start, line.next, "", Role::Template);
-            block.has_holes = true;
+            block.lexer.has_holes = true;
         }
         true
     }
@@ -173,12 +182,12 @@ impl<'t> Splitter<'t> {
         if line.opens_flow() {
             return self.open(line, line.from(line.body));
         }
+        if let Some(rest) = line.after_marker() {
+            return Some(rest);
+        }
         let content = line.content();
         if line.is_blank() || line.is_comment() || content.starts_with("%YAML") {
             return None;
-        }
-        if let Some(rest) = line.after_marker() {
-            return Some(rest);
         }
         if let Some(first) = shifted_start(line) {
             self.has_fence |= first.body > line.body;
@@ -216,10 +225,11 @@ impl<'t> Splitter<'t> {
             kind: None,
             has_api_version: false,
             has_body: false,
-            takes_items: true,
+            items: Items::None,
+            is_flat: true,
             after_blank: false,
             has_space_indent: false,
-            has_holes: false,
+
             scalar_indent: None,
         });
         self.feed(first)
@@ -245,8 +255,13 @@ impl<'t> Splitter<'t> {
         if is_content || block.lexer.open == Open::Block {
             block.end = closed.unwrap_or(line.next);
         }
-        if is_content && !is_text && line.indent <= block.first.indent && line.after_dash().is_none() {
-            block.takes_items = block.lexer.open == Open::Value;
+        if is_content && !is_text {
+            block.items = match (line.indent <= block.first.indent, block.items) {
+                (true, _) if line.after_dash().is_some() => Items::Started,
+                (true, _) if block.lexer.open == Open::Value => Items::Possible,
+                (false, Items::Started) => Items::Started,
+                _ => Items::None,
+            };
         }
         if closed.or(cut).is_some() {
             self.close();
@@ -255,8 +270,7 @@ impl<'t> Splitter<'t> {
     }
 
     fn close(&mut self) {
-        let Some(Block { first, prefix, end, mut lexer, kind, has_space_indent, has_holes, .. }) =
-            self.block.take()
+        let Some(Block { first, prefix, end, mut lexer, kind, has_space_indent, .. }) = self.block.take()
         else {
             return;
         };
@@ -271,7 +285,7 @@ impl<'t> Splitter<'t> {
             return;
         }
         let mut document = Document::new(first.text, Extent::new(first.start, end), lexer.patches, prefix);
-        document.has_holes = has_holes;
+        document.has_holes = lexer.has_holes;
         if !is_manifest {
             return self.doubtful.push(document);
         }
@@ -289,7 +303,7 @@ impl<'t> Splitter<'t> {
 impl<'t> Block<'t> {
     /// Whether a line that looks like a template's is the text of a scalar.
     fn is_text(&self, line: Line) -> bool {
-        let is_folded = self.lexer.in_free_text() && !self.has_holes;
+        let is_folded = self.lexer.in_free_text() && !self.lexer.has_holes;
         self.lexer.is_inside_scalar(line) && (self.lexer.open != Open::Plain || is_folded)
     }
 
@@ -311,6 +325,10 @@ impl<'t> Block<'t> {
 
     fn note(&mut self, line: Line<'t>, is_text: bool) {
         self.scalar_indent = self.scalar_indent.or(Some(line.indent)).filter(|_| is_text);
+        self.is_flat = self.is_flat
+            && line.indent <= self.first.indent
+            && !self.lexer.is_flow()
+            && !line.content().contains('&');
         if line.indent > self.first.indent {
             self.has_space_indent =
                 self.has_space_indent || !line.text[line.margin..line.body].contains('\t');
@@ -337,8 +355,12 @@ impl<'t> Block<'t> {
         {
             return false;
         }
+        let is_stray_bracket = self.lexer.is_flow() && (self.lexer.signs.log || !self.lexer.signs.telling);
+        if is_stray_bracket && line.content().starts_with("apiVersion:") && !line.content().contains(',') {
+            return false;
+        }
         if line.indent > self.first.indent {
-            let is_first = || self.after_blank && line.key() == Some("apiVersion");
+            let is_first = || self.after_blank && self.is_flat && line.key() == Some("apiVersion");
             return (is_text || !line.is_fence()) && (self.lexer.signs.telling || !is_first());
         }
         if line.is_fence() || line.after_marker().is_some() {
@@ -361,9 +383,11 @@ impl<'t> Block<'t> {
         if self.starts_another(line) || is_label(line) || (is_list && words::is_top(key)) {
             return false;
         }
-        if line.after_dash().is_some() {
-            let is_bullet = self.after_blank && !starts_block(line);
-            return is_aligned && !is_bullet && (self.takes_items || starts_block(line))
+        if let Some(item) = line.after_dash().map(Line::content) {
+            let is_wordy = item.starts_with(char::is_uppercase)
+                || ["[x] ", "[ ] "].iter().any(|it| item.starts_with(it));
+            let is_bullet = self.after_blank && is_wordy && !self.has_more_after(line);
+            return is_aligned && !is_bullet && (self.items != Items::None || starts_block(line))
                 || self.goes_on_after(line);
         }
         let is_open = self.lexer.depth > 0 || matches!(self.lexer.open, Open::Quoted(_));
@@ -371,7 +395,13 @@ impl<'t> Block<'t> {
         // As in `spec` or `kind Pod`, half typed.
         let mut words = content.split([' ', ':']).filter(|it| !it.is_empty());
         let is_damaged = words.next().is_some_and(words::is_top) && words.nth(1).is_none();
-        let is_entry = line.is_field()
+        let is_followed = || {
+            line.following().is_some_and(|it| {
+                it.indent == line.indent && it.is_field() && !self.starts_another(it) && !is_label(it)
+            })
+        };
+        let is_entry = line.may_be_field()
+            || (key == "note" && is_followed())
             || content.starts_with(['?', ':', '&', '*'])
                 && line.entry().is_none()
                 && content.contains(": ")
@@ -384,23 +414,33 @@ impl<'t> Block<'t> {
             || self.goes_on_after(line)
     }
 
+    /// Whether the next line is nested under this one, or is an item or a field of the same document.
+    fn has_more_after(&self, line: Line) -> bool {
+        line.following().is_some_and(|it| {
+            it.indent > line.indent || ((it.is_field() || starts_block(it)) && !self.starts_another(it))
+        })
+    }
+
     fn starts_another(&self, line: Line) -> bool {
         match line.key() {
-            Some("apiVersion" | "kind") if !self.lexer.signs.telling => self.after_blank,
+            Some("apiVersion" | "kind") if !self.lexer.signs.telling && self.is_flat => self.after_blank,
             Some("kind") => self.kind.is_some() && self.has_body,
             Some("apiVersion") if self.has_body => {
                 self.has_api_version
                     || line.following().is_some_and(|it| self.kind.is_some() && it.key() == Some("kind"))
             }
             // A fragment, and then a whole object.
-            Some("apiVersion") => self.after_blank && self.kind.is_none() && !self.has_api_version,
+            Some("apiVersion") => {
+                let is_part = |key| words::is_telling(key) && !words::is_top(key) && key != "items";
+                self.first.key().is_some_and(is_part) && self.kind.is_none() && !self.has_api_version
+            }
             _ => false,
         }
     }
 
     /// Whether the next line still belongs to the document, so that this one is a slip inside it.
     fn goes_on_after(&self, line: Line) -> bool {
-        let Some(next) = line.following() else { return false };
+        let Some(next) = line.following().filter(|_| !line.opens_flow()) else { return false };
         let is_yaml = next.is_field() || next.after_dash().is_some_and(starts_block);
         let introduces = line.content().ends_with(':') && (line.entry().is_none() || self.after_blank);
         let continues = match next.key() {
@@ -428,7 +468,11 @@ fn starts_block(line: Line) -> bool {
         None => {
             let is_capitalised =
                 line.entry().is_some_and(|(key, value)| is_top_in_any_case(key) && !value.is_empty());
-            (line.is_field() || is_capitalised) && !is_label(line)
+            let leads = || {
+                line.may_be_field()
+                    && line.following().is_some_and(|it| it.indent > line.indent || it.may_be_field())
+            };
+            (line.is_field() || is_capitalised || leads()) && !is_label(line)
         }
     }
 }

@@ -22,7 +22,7 @@ const MAX_DUPLICATES: usize = 20;
 /// Up to this many keys, a scan is faster than a hash table.
 const SMALL_MAPPING: usize = 24;
 
-/// Reads one of [`documents`](super::documents). The items under a top-level `items` key go to
+/// Reads one document. The items under a top-level `items` key go to
 /// `on_item` as each ends, and are left out of the result.
 pub fn parse<'t>(
     text: &'t str,
@@ -153,9 +153,9 @@ impl<'t> Builder<'t, '_> {
                 self.begin(children, extent, anchor_id)
             }
             Event::MappingEnd { .. } | Event::SequenceEnd { .. } => self.end(start),
-            // The split sees line feeds only, and a lone carriage return also ends a line.
+            // `paste` cuts at every marker that it sees, but no second document may be lost.
             Event::DocumentStart { .. } if self.root.is_some() => {
-                Err(Error { problem: Problem::Syntax("`---` must follow a line feed".into()), extent })
+                Err(Error { problem: Problem::Syntax("a second document starts here".into()), extent })
             }
             _ => Ok(()),
         }

@@ -1,13 +1,12 @@
 //! YAML and JSON as kubectl reads them, as trees whose nodes know their place in the text.
 //!
-//! [`documents`] cuts the text first and each document gets a parser of its own, so a syntax error
+//! `paste` cuts the text first and each document gets a parser of its own, so a syntax error
 //! never reaches past the next `---`.
 
 mod build;
 mod scalar;
-mod split;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 use alloc::borrow::Cow;
 use alloc::rc::Rc;
@@ -16,7 +15,6 @@ use alloc::vec::Vec;
 
 pub use build::parse;
 pub use scalar::Scalar;
-pub use split::documents;
 
 /// Byte offsets into the whole text, on character boundaries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -4,6 +4,7 @@ mod export;
 mod faults;
 mod layout;
 mod minimal;
+mod pasting;
 mod planted;
 mod random;
 mod scenario;

@@ -1,16 +1,27 @@
+mod generated;
+
 use serde_json::{Value as Json, json};
 
 use super::*;
+use crate::paste::{self, Values};
+
+fn documents(text: &str) -> Vec<Extent> {
+    paste::read(text, &Values::new()).documents.iter().map(|it| it.extent).collect()
+}
+
+fn whole(text: &str) -> Extent {
+    Extent::new(text.len() - text.trim_start_matches('\u{feff}').len(), text.len())
+}
 
 fn try_tree(text: &str) -> Result<Tree<'_>, Error> {
-    parse(text, documents(text)[0], &mut |_| panic!("no List was expected"))
+    parse(text, whole(text), &mut |_| panic!("no List was expected"))
 }
 
 fn tree(text: &str) -> Tree<'_> {
     try_tree(text).unwrap()
 }
 
-fn to_json(node: &Node) -> Json {
+pub fn to_json(node: &Node) -> Json {
     match &node.value {
         Value::Null => Json::Null,
         Value::Scalar(Scalar::String, text) => json!(text),
@@ -123,20 +134,22 @@ fn the_later_of_two_keys_wins_in_small_and_large_mappings() {
 fn items_are_handed_over_and_not_kept() {
     let text = "items:\n- {a: 1, a: 2}\n- {items: [kept]}\nkind: List\n";
     let mut items = Vec::new();
-    let list =
-        parse(text, documents(text)[0], &mut |item| items.push((to_json(&item.root), item.duplicates.len())));
+    let list = parse(text, whole(text), &mut |item| items.push((to_json(&item.root), item.duplicates.len())));
     assert_eq!(items, [(json!({"a": 2}), 1), (json!({"items": ["kept"]}), 0)]);
     assert_eq!(to_json(&list.unwrap().root), json!({"items": [], "kind": "List"}));
 }
 
 #[test]
 fn documents_are_cut_at_markers_only() {
-    let text = "%YAML 1.1\n---\na: |\n  ---\n---\n# empty\n---\nb: 1\n...\n---c: 2\n\u{feff}--- {d: 3}";
+    let text = "%YAML 1.1\n---\nspec: |\n  ---\n---\n# empty\n---\nkind: 1\n...\n---c: 2\nspec: 2\n\u{feff}--- {kind: 3}";
     let roots: Vec<Json> = documents(text)
         .into_iter()
         .map(|document| to_json(&parse(text, document, &mut drop).unwrap().root))
         .collect();
-    assert_eq!(roots, [json!({"a": "---\n"}), json!({"b": 1}), json!({"---c": 2}), json!({"d": 3})]);
+    assert_eq!(
+        roots,
+        [json!({"spec": "---\n"}), json!({"kind": 1}), json!({"---c": 2, "spec": 2}), json!({"kind": 3})]
+    );
 }
 
 #[test]
@@ -163,7 +176,7 @@ fn what_json_cannot_hold_is_refused() {
 
 #[test]
 fn serde_yaml_reads_the_same_trees() {
-    let sample = include_str!("../manifest/tests/cluster.yaml");
+    let sample = include_str!("../../manifest/tests/cluster.yaml");
     let styles = "folded: >-\n  a\n  b\n\n  c\nkept: |+\n  x\n\nplain: a\n  b\nescaped: \"\\u00e9\\t\\\\\"\n\
                   ? explicit\n: [1, -2.5, {a: ~}]\nbase: &base {a: 1, b: 2}\nmerged: {<<: *base, b: 3}\n";
     for text in documents(sample).into_iter().map(|document| document.of(sample)).chain([styles]) {
