@@ -40,7 +40,7 @@ pub fn report(reader: Reader, remarks: &[Remark]) {
         match about {
             About::OddSpace => repair("no-break or zero-width spaces"),
             About::CurlyQuote => repair("curly quotes"),
-            About::Punctuation => repair("typographic dashes or full-width punctuation"),
+            About::Punctuation => repair("typographic dashes or full-width characters"),
             About::Tab => repair("tabs for indentation"),
             About::FirstLine => repair("a first line that is not indented like the rest"),
             About::Elision => repair("dots in place of lines that were cut"),

@@ -45,7 +45,7 @@ impl Unknowns {
         let first = self.spellings.first()?;
         let message = format!(
             "The input is an unrendered template, with {}: {}. Each is taken as an unknown value that equals \
-             itself. To fill one, use {}.",
+             itself. To fill one, {}.",
             text::count(self.spellings.len(), "placeholder"),
             text::and(self.spellings.iter().map(|it| shorten(it))),
             how_to_fill(first)
@@ -54,11 +54,11 @@ impl Unknowns {
     }
 }
 
-/// The flag for the first placeholder in the text.
+/// Advice for the first placeholder in the text.
 pub fn how_to_fill(text: &str) -> String {
     let name = placeholder::all(text).next().map_or("NAME", |range| placeholder::name(&text[range]));
     let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
-    if is_word { format!("--set {name}=VALUE") } else { format!("--set '{}=VALUE'", shorten(name)) }
+    if is_word { format!("use --set {name}=VALUE") } else { "render the template".into() }
 }
 
 fn has_any(node: &Node) -> bool {

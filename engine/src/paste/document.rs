@@ -39,7 +39,7 @@ pub struct Document<'t> {
     shifts: Vec<Shift>,
     /// The quotation marks that each line starts with.
     prefix: &'t str,
-    /// Whether lines of a template were taken out, so that fields may be missing.
+    /// Whether a template's logic was passed over, so that fields may be missing.
     pub has_holes: bool,
 }
 

@@ -2,6 +2,7 @@
 //! start and end, so that nothing inside one is taken for a fence, a tag or a slip of the clipboard.
 
 use alloc::borrow::Cow;
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::document::{Patch, Role};
@@ -56,8 +57,7 @@ pub struct Lexer<'t> {
     pub depth: usize,
     /// Whether the last token in brackets calls for another.
     pub wants_more: bool,
-    /// Whether parts of a template were taken out.
-    pub has_holes: bool,
+
     pub signs: Signs,
     pub patches: Vec<Patch>,
     pub remarks: Vec<(About, Extent)>,
@@ -81,7 +81,7 @@ impl<'t> Lexer<'t> {
             parent: 0,
             depth: 0,
             wants_more: false,
-            has_holes: false,
+
             signs: Signs::default(),
             patches: Vec::new(),
             remarks: Vec::new(),
@@ -114,7 +114,7 @@ impl<'t> Lexer<'t> {
     /// Whether the line goes on with a scalar.
     pub fn is_inside_scalar(&self, line: Line) -> bool {
         match self.open {
-            Open::Plain | Open::Block => line.indent > self.parent,
+            Open::Plain | Open::Block => self.depth == 0 && line.indent > self.parent,
             Open::Quoted(_) => true,
             Open::Nothing | Open::Value => false,
         }
@@ -131,9 +131,19 @@ impl<'t> Lexer<'t> {
         }
     }
 
-    fn repair(&mut self, at: usize, old: char, new: &'static str, about: About) {
+    fn repair(&mut self, at: usize, old: char, new: impl Into<Cow<'static, str>>, about: About) {
         self.patch(at, at + old.len_utf8(), new, Role::Spelling);
         self.remark(about, Extent::new(at, at + old.len_utf8()));
+    }
+
+    /// Repairs a character that no name, label or quantity can hold.
+    fn letter(&mut self, at: usize, c: char) {
+        if is_invisible(c) {
+            self.repair(at, c, "", About::OddSpace);
+        } else if matches!(c, '０'..='９' | 'Ａ'..='Ｚ' | 'ａ'..='ｚ') {
+            let narrow = char::from((c as u32 - '０' as u32) as u8 + b'0');
+            self.repair(at, c, String::from(narrow), About::Punctuation);
+        }
     }
 
     /// Takes in a line. If the document is in brackets and they close, returns the offset after them.
@@ -196,10 +206,16 @@ impl<'t> Lexer<'t> {
             let Some(c) = text[at..end].chars().next().filter(|&c| c != '#') else { break };
             let (next, in_flow) = (at + c.len_utf8(), self.depth > 0);
             let stands_alone = starts_with_gap(&text[next..end]);
+            // In brackets a plain scalar may go on in the next line, where a quote is only text.
+            let goes_on =
+                in_flow && self.open == Open::Plain && !matches!(c, ',' | ':' | '[' | ']' | '{' | '}');
+            let follows_key = node.is_some() && !(in_flow && self.wants_more);
             let starts_value = in_value && self.open == Open::Value;
             let is_tag = c == '{' && placeholder::length(&text[at..end]).is_some();
             (self.open, self.wants_more) = (Open::Nothing, matches!(c, ',' | '，' | ':' | '[' | '{'));
             at = match c {
+                _ if goes_on => self.plain(at, end, true, false),
+                '：' if !follows_key => self.plain(at, end, true, false),
                 '-' | '–' | '?' if stands_alone && !in_flow && !in_value => {
                     if c == '–' {
                         self.repair(at, c, "-", About::Punctuation);
@@ -277,7 +293,7 @@ impl<'t> Lexer<'t> {
             && rest.following().is_some_and(is_child);
         if adds {
             self.patch(rest.body, rest.end, "", Role::Template);
-            (self.open, self.has_holes) = (Open::Value, true);
+            self.open = Open::Value;
             if !self.key().inert {
                 self.remark(About::Logic, rest.extent());
             }
@@ -362,7 +378,11 @@ impl<'t> Lexer<'t> {
                     !in_value && (after.is_empty() || after.starts_with([' ', '\t']))
                         || may_be_key && starts_with_gap(after)
                 }
-                '：' => may_be_key && !in_flow || in_flow && !as_meant,
+                '：' => {
+                    !as_meant
+                        && (may_be_key || in_flow)
+                        && text[..at].ends_with(|c: char| c.is_ascii_alphanumeric())
+                }
                 ',' | '[' | ']' | '{' | '}' => in_flow,
                 '，' => in_flow && !as_meant,
                 ' ' | '\t' => after.starts_with('#'),
@@ -371,12 +391,14 @@ impl<'t> Lexer<'t> {
             if ends && at > start {
                 break;
             }
-            if !as_meant && (is_invisible(c) || is_odd_space(c)) {
-                self.repair(at, c, if is_invisible(c) { "" } else { " " }, About::OddSpace);
+            if !as_meant && is_odd_space(c) {
+                self.repair(at, c, " ", About::OddSpace);
+            } else if !as_meant {
+                self.letter(at, c);
             }
             at += c.len_utf8();
         }
-        self.open = if in_flow { Open::Nothing } else { Open::Plain };
+        self.open = Open::Plain;
         at
     }
 
@@ -420,8 +442,8 @@ impl<'t> Lexer<'t> {
             } else if c == char::from(quote) {
                 return at + 1;
             } else {
-                if is_invisible(c) && !self.in_free_text() {
-                    self.repair(at, c, "", About::OddSpace);
+                if !self.in_free_text() {
+                    self.letter(at, c);
                 }
                 c.len_utf8()
             };

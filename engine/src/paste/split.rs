@@ -71,6 +71,8 @@ struct Block<'t> {
     items: Items,
     /// Whether it has no nested line and no anchor, as a few lines of prose have not.
     is_flat: bool,
+    has_tags: bool,
+    follows_prose: bool,
     after_blank: bool,
     has_space_indent: bool,
 
@@ -154,6 +156,17 @@ impl<'t> Splitter<'t> {
             return false;
         } else if template::tags(content).any(|it| it == Tag::Output) {
             let Some(block) = &mut self.block else { return false };
+            if block.lexer.depth == 0
+                && line.indent <= block.lexer.parent
+                && content.contains("indent")
+                && block.is_value(line)
+            {
+                // Helm's `indent` supplies the margin.
+                let indent = block.lexer.parent + 2;
+                block.lexer.patch(line.start, line.body, " ".repeat(indent), Role::Spelling);
+                self.feed(Line { indent, ..line.from(line.body) });
+                return true;
+            }
             // HTML is more likely there than a placeholder.
             if block.is_value(line) || (line.indent <= block.first.indent && content.starts_with('<')) {
                 return false;
@@ -172,7 +185,7 @@ impl<'t> Splitter<'t> {
         }
         if let Some(block) = &mut self.block {
             block.lexer.patch(line.start, line.next, "", Role::Template);
-            block.lexer.has_holes = true;
+            block.has_tags = true;
         }
         true
     }
@@ -227,6 +240,8 @@ impl<'t> Splitter<'t> {
             has_body: false,
             items: Items::None,
             is_flat: true,
+            has_tags: false,
+            follows_prose: self.has_prose,
             after_blank: false,
             has_space_indent: false,
 
@@ -285,7 +300,7 @@ impl<'t> Splitter<'t> {
             return;
         }
         let mut document = Document::new(first.text, Extent::new(first.start, end), lexer.patches, prefix);
-        document.has_holes = lexer.has_holes;
+        document.has_holes = lexer.remarks.iter().any(|&(about, _)| about == About::Logic);
         if !is_manifest {
             return self.doubtful.push(document);
         }
@@ -303,7 +318,8 @@ impl<'t> Splitter<'t> {
 impl<'t> Block<'t> {
     /// Whether a line that looks like a template's is the text of a scalar.
     fn is_text(&self, line: Line) -> bool {
-        let is_folded = self.lexer.in_free_text() && !self.lexer.has_holes;
+        let is_folded =
+            !line.content().starts_with(['{', '%']) || (self.lexer.in_free_text() && !self.has_tags);
         self.lexer.is_inside_scalar(line) && (self.lexer.open != Open::Plain || is_folded)
     }
 
@@ -315,7 +331,10 @@ impl<'t> Block<'t> {
         let has_more = line.following().is_some_and(is_sibling)
             || Line::at(line.text, line.next, line.quotes)
                 .is_some_and(|it| is_tag(it) && template::tags(it.content()).any(|tag| tag == Tag::Output));
-        self.lexer.depth > 0 || (self.lexer.open == Open::Value && line.indent > parent && !has_more)
+        self.lexer.depth > 0
+            || (self.lexer.open == Open::Value
+                && (line.indent > parent || line.content().contains("indent"))
+                && !has_more)
     }
 
     fn is_inert(&self, line: Line) -> bool {
@@ -423,7 +442,9 @@ impl<'t> Block<'t> {
 
     fn starts_another(&self, line: Line) -> bool {
         match line.key() {
-            Some("apiVersion" | "kind") if !self.lexer.signs.telling && self.is_flat => self.after_blank,
+            Some("apiVersion" | "kind") if !self.lexer.signs.telling && self.is_flat => {
+                self.after_blank && self.follows_prose
+            }
             Some("kind") => self.kind.is_some() && self.has_body,
             Some("apiVersion") if self.has_body => {
                 self.has_api_version
@@ -489,9 +510,13 @@ fn is_label(line: Line) -> bool {
 fn shifted_start(line: Line<'_>) -> Option<Line<'_>> {
     let (before, version) = line.content().rsplit_once("apiVersion: ")?;
     let next = line.following().filter(|it| it.key().is_some_and(words::is_top))?;
-    let is_shifted = !before.is_empty() || next.indent > line.indent;
-    let is_item = line.after_dash().is_some_and(|item| item.key() == Some("apiVersion"));
-    (is_shifted && !is_item && !version.contains(' '))
+    let is_shifted = if before.is_empty() {
+        next.indent > line.indent
+    } else {
+        !line.is_field() && line.after_dash().is_none()
+    };
+
+    (is_shifted && !version.contains(' '))
         .then(|| Line { indent: next.indent, ..line.from(line.body + before.len()) })
 }
 

@@ -83,7 +83,7 @@ fn wrappers_need_no_line_of_their_own() {
         format!("  body = <<-YAML\n{POD}\n  YAML\n  depends_on = [a]\n}}"),
         format!("% cat <<EOF\nheredoc> {}\nheredoc> EOF", POD.replace('\n', "\nheredoc> ")),
         POD.replace('\n', "\n    "),
-        POD.replace(": ", "："),
+        POD.replace(": ", "：").replace("Pod", "Ｐｏｄ"),
     ] {
         assert_eq!(documents(&text), [pod()], "{text}");
     }
@@ -129,6 +129,7 @@ fn placeholders_are_scalars_wherever_they_stand() {
         ("\n  {{ a }}: b", json!({"{{ a }}": "b"})),
         ("\n  {{- toYaml .a | nindent 2 }}", json!("{{- toYaml .a | nindent 2 }}")),
         ("{{- include \"a\" . | nindent 2 }}\n  b: c", json!({"b": "c"})),
+        ("\n{{ toYaml .a | indent 2 }}", json!("{{ toYaml .a | indent 2 }}")),
         ("[\"{{\", \"}}\"]", json!(["{{", "}}"])),
     ] {
         assert_eq!(
@@ -191,10 +192,10 @@ fn time_grows_in_proportion_on_hostile_text() {
         let time = |count: usize| {
             let text = format!("{start}{}{}", piece.repeat(count), " ".repeat(count));
             let start = Instant::now();
-            read(&text, &Values::new());
+            (0..4000 / count).for_each(|_| _ = read(&text, &Values::new()));
             start.elapsed()
         };
-        // A busy machine can slow any one run, but not a quadratic one into looking linear each time.
-        assert!((0..5).any(|_| time(4000) < 24 * time(500)), "{start:?} and {piece:?}");
+        // One long text against eight short ones. A busy machine can slow any one run.
+        assert!((0..9).any(|_| time(4000) < 3 * time(500)), "{start:?} and {piece:?}");
     }
 }

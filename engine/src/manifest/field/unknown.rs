@@ -43,6 +43,8 @@ impl<'a> Field<'a> {
         };
         self.unknown().is_some()
             || (code != "wrong-type" && self.has_unknown_key())
+// The key is there, and what it holds was left to the template.
+|| (code == "missing-field" && has_holes && self.object.find(&self.steps()).is_some())
             || (code == "selector-mismatch"
                 && (has_holes
                     || self.object.find(&labels).is_some_and(|it| it.entries().iter().take(64).any(is_open))))
@@ -55,11 +57,13 @@ impl<'a> Field<'a> {
     /// Says that the plan does without it, unless no plan depends on it.
     pub fn leave_out(self) {
         let Some(text) = self.unknown() else { return };
-        let is_inert = self.steps().iter().filter_map(|step| step.key()).any(words::is_inert);
+        let steps = self.steps();
+        let is_own_label = self.object.kind != "Pod" && steps == ["metadata", "labels"].map(Step::Key);
+        let is_inert = is_own_label || steps.iter().filter_map(|step| step.key()).any(words::is_inert);
         let place = (self.object.reader.source, self.extent.start);
         if !is_inert && self.object.reader.state.borrow_mut().unknowns.left_out.insert(place) {
             let problem = format!(
-                "is {}, an unfilled placeholder. The plan leaves that {}, so the real one may differ. Fill it with {}",
+                "is {}, an unfilled placeholder. The plan leaves that {}, so the real one may differ. To fill it, {}",
                 shorten(text),
                 if self.key() == "replicas" { "count at its default" } else { "constraint out" },
                 how_to_fill(text)

@@ -67,6 +67,7 @@ const KEYS: [&str; 10] = [
 struct Writer {
     state: u64,
     anchors: usize,
+    has_typography: bool,
 }
 
 impl Writer {
@@ -76,7 +77,7 @@ impl Writer {
     }
 
     fn words(&mut self, free: bool) -> String {
-        let word = |writer: &mut Self| match free && writer.below(4) == 0 {
+        let word = |writer: &mut Self| match free && writer.has_typography && writer.below(4) == 0 {
             true => TYPOGRAPHY[writer.below(TYPOGRAPHY.len())],
             false => WORDS[writer.below(WORDS.len())],
         };
@@ -174,29 +175,37 @@ impl Writer {
     }
 }
 
+/// How the two readings of a text differ, if they do.
+fn difference(text: &str, second: &[Json]) -> Option<String> {
+    let values = Values::new();
+    let paste = paste::read(text, &values);
+    let read = |it: &paste::Document| match it.parse(&mut drop) {
+        _ if it.text() != it.extent.of(text) => json!({"patched": it.text()}),
+        Ok(tree) => to_json(&tree.root),
+        Err(error) => json!({"error": format!("{} at {}", error.problem, error.extent.of(text))}),
+    };
+    let own: Vec<Json> = paste.documents.iter().map(read).collect();
+    (own != second || !paste.remarks.is_empty())
+        .then(|| format!("{text}\n{}\n{}\n{:?}", json!(own), json!(second), paste.remarks))
+}
+
 #[test]
 fn clean_yaml_is_read_in_place_and_as_serde_yaml_reads_it() {
     let count = std::env::var("DRYFIT_DOCUMENTS").map_or(1000, |it| it.parse().unwrap());
+    let mut differences = Vec::new();
     for seed in 0..count {
-        let mut writer = Writer { state: seed, anchors: 0 };
+        let mut writer = Writer { state: seed, anchors: 0, has_typography: seed % 2 == 0 };
         let yaml = format!("{}---\n{}", writer.document(), writer.document());
         let second = serde_yaml::Deserializer::from_str(&yaml).map(Json::deserialize);
         let second: Vec<Json> = second.collect::<Result<_, _>>().unwrap_or_else(|it| panic!("{it}\n{yaml}"));
         let [first, last] = &second[..] else { panic!("{yaml}") };
         let emitted = [first, last].map(|it| serde_yaml::to_string(it).unwrap()).join("---\n");
-        // JSON gives no sign of a block scalar, in which typography may stand under any key.
-        let has_invisible = yaml.contains(['\u{200b}', '\u{a0}', '“', '‘']);
-        let others = [emitted, format!("{first}\n{last:#}")].into_iter().filter(|_| !has_invisible);
-        for text in [yaml.replace('\n', "\r\n"), yaml.clone()].into_iter().chain(others) {
-            let values = Values::new();
-            let paste = paste::read(&text, &values);
-            let read = |it: &paste::Document| {
-                assert_eq!(it.text(), it.extent.of(&text), "seed {seed}");
-                to_json(&it.parse(&mut drop).unwrap_or_else(|it| panic!("seed {seed}: {it:?}\n{text}")).root)
-            };
-            let own: Vec<Json> = paste.documents.iter().map(read).collect();
-            assert!(own == second, "seed {seed}\n{text}\n{}\n{}", json!(own), json!(second));
-            assert!(paste.remarks.is_empty(), "seed {seed}: {:?}\n{text}", paste.remarks);
-        }
+        // Written again, the typography of a block scalar or an alias may end up outside free text.
+        let others = [emitted, format!("{first}\n{last:#}")].into_iter().filter(|_| !writer.has_typography);
+        let texts = [yaml.clone(), yaml.replace('\n', "\r\n")].into_iter().chain(others);
+        differences.extend(texts.filter_map(|text| difference(&text, &second)).next());
     }
+    differences.sort_by_key(String::len);
+    let shortest = differences[..differences.len().min(4)].join("\n\n");
+    assert!(differences.is_empty(), "{} differ, such as:\n{shortest}", differences.len());
 }
