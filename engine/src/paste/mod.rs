@@ -5,6 +5,7 @@
 //! enough YAML to know what is inside a scalar, and lists the patches that make a document parse. A
 //! [`Document`] with no patch is read in place, and one with patches maps every offset back.
 
+mod block;
 mod document;
 mod lexer;
 mod line;

@@ -145,7 +145,7 @@ fn the_first_branch_is_read_and_logic_is_reported_where_it_matters() {
     let body = "{{- if a }}\n  b: 1\n{{- else }}\n{{- if c }}\n  b: 2\n{{- end }}\n  b: 3\n{{- end }}\n  \
                 {{- include \"d\" . }}\n{{/* a\nb: 4 */}}\n  e: 5";
     let read = |key| filled(&format!("kind: A\n{key}:\n{body}"), &[]);
-    assert_eq!(read("spec"), (vec![json!({"kind": "A", "spec": {"b": 1, "e": 5}})], vec![About::Logic; 2]));
+    assert_eq!(read("spec"), (vec![json!({"kind": "A", "spec": {"b": 1, "e": 5}})], vec![About::Logic; 3]));
     assert_eq!(read("tags").1, []);
 }
 
