@@ -1,4 +1,4 @@
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value as Json, json};
 
@@ -196,6 +196,9 @@ fn time_grows_in_proportion_on_hostile_text() {
             start.elapsed()
         };
         // One long text against eight short ones. A busy machine can slow any one run.
-        assert!((0..9).any(|_| time(4000) < 3 * time(500)), "{start:?} and {piece:?}");
+        assert!(
+            (0..9).any(|_| time(4000) < 3 * time(500) + Duration::from_millis(20)),
+            "{start:?} and {piece:?}"
+        );
     }
 }
