@@ -4,6 +4,7 @@
 //! never reaches past the next `---`.
 
 mod build;
+mod dump;
 mod scalar;
 #[cfg(test)]
 pub mod tests;
@@ -13,7 +14,7 @@ use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-pub use build::parse;
+pub use dump::parse;
 pub use scalar::Scalar;
 
 /// Byte offsets into the whole text, on character boundaries.
