@@ -1,5 +1,7 @@
 //! `cargo xtask bench`: times the release build of `dryfit plan` against the project's targets.
 
+mod dump;
+mod large;
 mod manifests;
 
 use std::env::consts::EXE_SUFFIX;
@@ -109,6 +111,7 @@ pub fn run(args: &Args) -> Result<()> {
         );
         missed.extend((!met).then_some(benchmark.name));
     }
+    missed.extend(large::run(&binary, &folder)?);
     ensure!(missed.is_empty(), "missed the target: {}", missed.join(", "));
     Ok(())
 }
