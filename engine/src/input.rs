@@ -48,7 +48,9 @@ impl Input {
 
     fn read_telling(sources: &[Source], namespace: &str, progress: &dyn Fn(u64)) -> Self {
         let mut manifests = manifest::read_afresh(sources, namespace, &manifest::progress(sources, progress));
-        logs::read(sources, namespace, &mut manifests);
+        if !manifests.too_large {
+            logs::read(sources, namespace, &mut manifests);
+        }
         Self { sources: sources.into(), namespace: namespace.into(), manifests }
     }
 

@@ -70,7 +70,7 @@ pub fn read_observed(
 ) -> Manifests {
     if let Err(refusal) = limits::check(sources) {
         let findings = Vec::from([Finding::error("input-too-large", refusal)]);
-        return Manifests { symbols, findings, ..Manifests::default() };
+        return Manifests { symbols, findings, too_large: true, ..Manifests::default() };
     }
     let state = RefCell::new(State::new(symbols));
     for (source, index) in sources.iter().zip(0..) {

@@ -33,6 +33,8 @@ pub struct Manifests {
     pub symbols: Symbols,
     pub origins: Origins,
     pub findings: Vec<Finding>,
+    /// The whole input was refused, unread.
+    pub too_large: bool,
     /// Objects that were meant to count but could not be read.
     pub refused: Vec<Refused>,
     /// Each object, as a `Place` names it, with each code that its annotation allows.
