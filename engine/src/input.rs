@@ -1,11 +1,12 @@
 //! Manifests that have been read, before a catalog is chosen for them.
 
 use alloc::string::String;
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use crate::base::origin::Source;
-use crate::base::symbol::Symbols;
 use crate::load::region::{self, DEFAULT_REGION};
+use crate::logs;
 use crate::manifest::{self, model::Manifests};
 use crate::options::Options;
 use crate::present::Locator;
@@ -26,11 +27,35 @@ impl Input {
 
     /// Objects that name no namespace are in this one, as with `kubectl apply --namespace`.
     pub fn read_in(sources: &[Source], namespace: &str) -> Self {
-        let manifests = manifest::read(sources, namespace, Symbols::default());
+        Self::read_telling(sources, namespace, &|_| {})
+    }
+
+    /// As [`Self::read_in`], with placeholders filled from [`Options::set`].
+    pub fn read_with(sources: &[Source], namespace: &str, options: &Options) -> Self {
+        Self::read_with_progress(sources, namespace, options, &|_| {})
+    }
+
+    /// As [`Self::read_with`]. At each object, `progress` gets the bytes read so far of all the sources.
+    /// The count may start over once.
+    pub fn read_with_progress(
+        sources: &[Source],
+        namespace: &str,
+        options: &Options,
+        progress: &dyn Fn(u64),
+    ) -> Self {
+        Self::read_telling(&with_values(sources, options), namespace, progress)
+    }
+
+    fn read_telling(sources: &[Source], namespace: &str, progress: &dyn Fn(u64)) -> Self {
+        let mut manifests = manifest::read_afresh(sources, namespace, &manifest::progress(sources, progress));
+        if !manifests.too_large {
+            logs::read(sources, namespace, &mut manifests);
+        }
         Self { sources: sources.into(), namespace: namespace.into(), manifests }
     }
 
-    /// Whether it holds no workload, pod, node, pool or node class, nor a Scenario that picks a region.
+    /// Whether it holds no workload, pod, node, pool, node class or log message, nor a Scenario that
+    /// picks a region.
     pub fn is_empty(&self) -> bool {
         let it = &self.manifests;
         let counts = [
@@ -40,6 +65,7 @@ impl Input {
             it.node_claims.len(),
             it.pools.len(),
             it.node_classes.len(),
+            it.logs.seen.len(),
         ];
         counts.iter().all(|&count| count == 0) && it.scenario.region.is_none()
     }
@@ -56,4 +82,9 @@ impl Input {
         let inferred = || region::infer(&self.manifests).map_or(DEFAULT_REGION, |region| region.code).into();
         options.region.clone().unwrap_or_else(inferred)
     }
+}
+
+pub(crate) fn with_values(sources: &[Source], options: &Options) -> Vec<Source> {
+    let values = Arc::new(options.set.clone());
+    sources.iter().map(|it| Source { values: values.clone(), ..it.clone() }).collect()
 }

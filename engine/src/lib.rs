@@ -28,11 +28,15 @@ pub mod codes;
 mod diff;
 mod edit;
 mod explain;
+mod export;
 mod fix;
 mod input;
+pub mod limits;
 mod load;
+mod logs;
 mod manifest;
 mod options;
+mod paste;
 mod present;
 pub mod report;
 mod scheduling;
@@ -46,7 +50,11 @@ mod yaml;
 pub use base::origin::Source;
 pub use catalog::Catalog;
 pub use diff::diff;
+pub use export::{Export, export};
 pub use fix::fix;
 pub use input::Input;
+/// For tests and fuzzing. What it returns may change.
+#[doc(hidden)]
+pub use logs::decode as decode_messages;
 pub use options::{Effort, Options, Query, Replicas};
 pub use simulation::{Error, Simulation};

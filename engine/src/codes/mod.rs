@@ -16,7 +16,9 @@ macro_rules! codes {
 
 mod causes;
 mod lints;
+mod logs;
 mod notes;
+mod paste;
 mod reader;
 
 #[derive(Clone, Copy, Debug)]
@@ -39,8 +41,10 @@ impl Code {
 /// The codes, under the headings of the reference.
 pub const GROUPS: &[(&str, &[Code])] = &[
     ("Why a pod stays Pending", causes::CODES),
+    ("Pasted text and templates", paste::CODES),
     ("Reading and validating objects", reader::CODES),
     ("Likely mistakes", lints::CODES),
+    ("Logs and events", logs::CODES),
     ("Explanations and assumptions", notes::CODES),
 ];
 

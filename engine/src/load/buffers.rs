@@ -84,7 +84,7 @@ fn resolve<'a>(
         None => {
             let target = buffer.scalable?;
             let object = manifests.workloads.iter().find(|it| {
-                (it.meta.namespace, it.meta.name, it.kind.as_str())
+                (it.meta.namespace, it.meta.name, it.kind.name(symbols))
                     == (namespace, target.name, &symbols[target.kind])
             })?;
             let planned = sizes.get(&(namespace, object.kind, target.name)).copied();

@@ -8,9 +8,11 @@ use alloc::vec::Vec;
 use core::cell::{Cell, RefCell, RefMut};
 use core::fmt::Write;
 
+use super::dispatch::Seen;
 use super::gaps::Gaps;
 use super::migration::StrayKubelet;
 use super::model::{Manifests, Meta, PodSpec, Refused};
+use super::unknown::Unknowns;
 use crate::base::finding::Finding;
 use crate::base::origin::{Origin, Place, Span};
 use crate::base::remedy::Spot;
@@ -35,6 +37,10 @@ pub struct State {
     /// How many objects there were of each kind that does not matter.
     pub skipped: BTreeMap<String, usize>,
     pub stray_kubelets: Vec<StrayKubelet>,
+    pub unknowns: Unknowns,
+    /// How many fragments have been completed, and whether one is being read.
+    pub fragments: usize,
+    pub in_fragment: bool,
 }
 
 impl State {
@@ -50,6 +56,7 @@ pub struct Reader<'a> {
     pub source: u32,
     /// Of objects that name none.
     pub namespace: &'a str,
+    pub observer: &'a dyn Fn(Seen),
 }
 
 impl<'a> Reader<'a> {

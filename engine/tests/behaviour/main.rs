@@ -1,6 +1,7 @@
 //! Manifests in, report out. Each test is named for the behaviour that it pins.
 
 mod allocatable;
+mod auto_mode;
 mod capacity;
 mod causes;
 mod controllers;
@@ -9,6 +10,10 @@ mod fixes;
 mod known_faults;
 mod lints;
 mod live;
+mod log_carriers;
+mod log_plans;
+mod log_shapes;
+mod operators;
 mod pastes;
 mod pools;
 mod support;

@@ -40,6 +40,8 @@ pub enum Command {
     Fix(FixArgs),
     /// Show what a change does to pods, instance types, nodes and price; exit 1 if it makes things worse
     Diff(DiffArgs),
+    /// Print the input with only the fields that scheduling reads, to share it without its secrets
+    Export(ExportArgs),
     /// Describe a finding's code; with none, list them all
     Codes(CodesArgs),
 }
@@ -138,6 +140,15 @@ pub struct DiffArgs {
 }
 
 #[derive(Args)]
+pub struct ExportArgs {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Fill a placeholder such as ${NAME} or {{ NAME }}; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_value)]
+    pub set: Vec<(String, String)>,
+}
+
+#[derive(Args)]
 pub struct CodesArgs {
     /// As it stands in brackets after "error" or "warning"
     pub code: Option<String>,
@@ -151,6 +162,9 @@ pub struct Common {
     /// The namespace of objects that name none [default: default]
     #[arg(short, long, value_name = "NAME", help_heading = "Cluster")]
     pub namespace: Option<String>,
+    /// Fill a placeholder such as ${NAME} or {{ NAME }}; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_value, help_heading = "Cluster")]
+    pub set: Vec<(String, String)>,
     /// A catalog snapshot to use in place of the built-in one; it sets the region
     #[arg(long, value_name = "FILE", help_heading = "Cluster")]
     pub catalog: Option<PathBuf>,
@@ -231,6 +245,12 @@ pub enum Replicas {
 pub enum Deny {
     Errors,
     Warnings,
+}
+
+fn parse_value(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) =
+        text.split_once('=').filter(|it| !it.0.is_empty()).ok_or("write it like CLUSTER=prod")?;
+    Ok((name.into(), value.into()))
 }
 
 fn parse_scale(text: &str) -> Result<(String, u32), &'static str> {

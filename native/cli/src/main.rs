@@ -1,12 +1,16 @@
 //! The `dryfit` command: reads files, calls the engine and prints its report.
 
 mod args;
+mod bounded;
 mod codes;
 mod commands;
 mod config;
+mod encoding;
 mod escape;
 mod formats;
 mod paths;
+mod private;
+mod progress;
 mod replace;
 mod settings;
 mod sources;

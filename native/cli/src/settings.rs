@@ -9,7 +9,7 @@ use dryfit_engine::{Catalog, Input, Options, Simulation, Source};
 
 use crate::args::{Common, Deny, Packing, Replicas, SimulationArgs};
 use crate::config::Config;
-use crate::{codes, sources};
+use crate::{codes, progress, sources};
 
 #[derive(Clone)]
 pub struct Settings {
@@ -55,6 +55,8 @@ impl Settings {
         options.karpenter_version = flags.karpenter_version.clone().or(config.karpenter_version);
         options.corrected = flags.corrected.unwrap_or(config.corrected);
         options.allow = [config.allow, flags.allow.clone()].concat();
+        options.set = config.set.into_iter().map(|(name, value)| (name, value.into())).collect();
+        options.set.extend(flags.set.iter().cloned());
         options.passes = simulation.passes;
         options.scale = simulation.scale.iter().cloned().collect();
         options.replicas = match simulation.replicas.or(config.replicas) {
@@ -67,7 +69,9 @@ impl Settings {
     }
 
     pub fn read(&self, sources: &[Source]) -> Input {
-        Input::read_in(sources, &self.namespace)
+        progress::with_bar(sources, |progress| {
+            Input::read_with_progress(sources, &self.namespace, &self.options, progress)
+        })
     }
 
     pub fn catalog(&self, input: &Input) -> Result<Arc<Catalog>> {

@@ -101,11 +101,16 @@ impl<'a> Field<'a> {
 
     fn report_key(self, meaning: Option<Meaning>, known: Keys) {
         let object = self.object;
+        if self.has_unknown_key() {
+            return;
+        }
         let (code, advice) = match &meaning {
             Some(Meaning::Misplaced(home)) => ("misplaced-field", format!(". It belongs {}", home.phrase)),
             Some(Meaning::Misspelt(name)) => ("unknown-field", format!(". Did you mean {name}?")),
             // An API server took it, so it is a field of a newer release and no mistake.
             None if object.is_live() => return,
+            // Another project's kind may add fields of its own to a pod's.
+            None if object.version.is_empty() => return,
             None if (1..=SHORT_LIST).contains(&known.len()) || object.is_scenario() => {
                 ("unknown-field", format!(". Expected {}", alternatives(known)))
             }

@@ -1,11 +1,12 @@
 //! One reader for each kind.
 
 mod admission;
+mod auto_mode;
 mod block_device;
 mod class_options;
 mod common;
 mod container;
-mod controller;
+pub mod controller;
 mod disruption;
 mod expression;
 mod images;
@@ -15,6 +16,7 @@ mod node;
 mod node_class;
 mod node_pool;
 mod node_template;
+pub mod operated;
 mod overlay;
 mod placement;
 mod pod;
@@ -26,10 +28,14 @@ mod storage;
 mod workload;
 
 pub use self::common::meta;
+pub use self::container::CONTAINER;
 pub use self::kubelet::KUBELET;
 pub use self::layouts::mappings_with;
 pub use self::node_class::SPEC as CLASS_SPEC;
-pub use self::node_pool::AWS_GROUP;
+pub use self::node_pool::{AWS_GROUP, NODE, NODE_BETA, SPEC as POOL_SPEC};
+pub use self::pod::POD_SPEC;
+pub use self::provisioner::SPEC as PROVISIONER_SPEC;
+pub use self::workload::DEPLOYMENT;
 use super::field::{Field, Keys};
 use super::model::Meta;
 
@@ -92,6 +98,7 @@ pub const KINDS: &[Kind] = &[
     Kind::cluster("Provisioner", &["karpenter.sh/v1alpha5"], provisioner::provisioner),
     Kind::cluster("NodeClaim", KARPENTER, node::node_claim),
     Kind::cluster("EC2NodeClass", KARPENTER_AWS, node_class::node_class),
+    Kind::cluster("NodeClass", &["eks.amazonaws.com/v1"], auto_mode::node_class),
     Kind::cluster("AWSNodeTemplate", &["karpenter.k8s.aws/v1alpha1"], node_template::node_template),
     Kind::cluster("NodeOverlay", &["karpenter.sh/v1alpha1"], overlay::overlay),
     Kind::namespaced("CapacityBuffer", BUFFERS, overlay::buffer),

@@ -25,6 +25,7 @@ use crate::base::origin::{At, Origin, Origins};
 use crate::base::quantity::Quantity;
 use crate::base::symbol::{Sym, Symbols};
 use crate::base::version::Version;
+use crate::logs::Logs;
 
 /// All that was read, each kind in the order of the input.
 #[derive(Clone, Debug, Default)]
@@ -32,16 +33,21 @@ pub struct Manifests {
     pub symbols: Symbols,
     pub origins: Origins,
     pub findings: Vec<Finding>,
+    /// The whole input was refused, unread.
+    pub too_large: bool,
     /// Objects that were meant to count but could not be read.
     pub refused: Vec<Refused>,
     /// Each object, as a `Place` names it, with each code that its annotation allows.
     pub allowed: Set<(Sym, Sym)>,
+    /// What logs and events say. The objects rebuilt from them are among the others.
+    pub logs: Logs,
 
     pub scenario: Scenario,
     /// From the image or the chart labels of Karpenter's own Deployment or Pod.
     pub controller_version: Option<At<Version>>,
     /// From that container's `env`. The Scenario's settings win over these.
     pub controller_settings: Vec<Setting>,
+    pub providers: Providers,
     pub pools: Vec<NodePool>,
     pub node_classes: Vec<NodeClass>,
     pub node_claims: Vec<NodeClaim>,
@@ -52,6 +58,8 @@ pub struct Manifests {
     pub csi_nodes: Vec<CsiNode>,
     pub pods: Vec<Pod>,
     pub workloads: Vec<Workload>,
+    /// Empty once reading ends, when those that count have joined `workloads`.
+    pub operated: Vec<Operated>,
     pub pod_templates: Vec<(Meta, PodTemplate)>,
     pub autoscalers: Vec<Autoscaler>,
     pub namespaces: Vec<Meta>,
