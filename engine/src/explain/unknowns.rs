@@ -38,6 +38,7 @@ pub fn qualify(input: &mut Vec<Finding>, plan: &mut Vec<Finding>, origins: &Orig
         .partition(|&&it| origins.get(it).is_some_and(|place| symbols[place.path].ends_with("volumeSize")));
     let (lacks_disk, lacks_other) = (!disks.is_empty(), !others.is_empty());
 
+    let is_template = input.iter().any(|it| it.code == "placeholders");
     let is_false =
         |it: &Finding| OF_SPELLING.contains(&it.code) && it.origins.iter().any(|it| within(it).is_some());
     input.retain(|it| !is_false(it));
@@ -52,7 +53,7 @@ pub fn qualify(input: &mut Vec<Finding>, plan: &mut Vec<Finding>, origins: &Orig
         if cited.is_empty() && !places.is_empty() && lists.any(placeholder::is_in) {
             cited.clone_from(&cause.origins);
         }
-        let names_one = !places.is_empty() && placeholder::is_in(&cause.message.replace(workload, ""));
+        let names_one = is_template && placeholder::is_in(&cause.message.replace(workload, ""));
         if !cited.is_empty() {
             let message = format!(
                 "Whether {workload} stays Pending depends on a placeholder, which this plan takes to differ from \

@@ -209,7 +209,7 @@ impl<'t> Lexer<'t> {
             // In brackets a plain scalar may go on in the next line, where a quote is only text.
             let goes_on =
                 in_flow && self.open == Open::Plain && !matches!(c, ',' | ':' | '[' | ']' | '{' | '}');
-            let follows_key = !scalar.is_empty() && !(in_flow && self.wants_more);
+            let follows_key = !(scalar.is_empty() || (in_flow && self.wants_more));
             let starts_value = in_value && self.open == Open::Value;
             let is_tag = c == '{' && placeholder::length(&text[at..end]).is_some();
             (self.open, self.wants_more) = (Open::Nothing, matches!(c, ',' | '，' | ':' | '[' | '{'));
@@ -353,7 +353,7 @@ impl<'t> Lexer<'t> {
     fn plain(&mut self, start: usize, end: usize, in_value: bool, is_item: bool) -> usize {
         let (text, in_flow) = (self.text, self.depth > 0);
         let as_meant = self.is_as_meant();
-        let may_be_key = !in_value && !(is_item && as_meant);
+        let may_be_key = !(in_value || (is_item && as_meant));
         let mut at = start;
         while at < end {
             let byte = text.as_bytes()[at];
