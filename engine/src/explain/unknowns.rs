@@ -3,6 +3,7 @@
 use alloc::format;
 use alloc::vec::Vec;
 
+use crate::base::Set;
 use crate::base::finding::{Finding, Severity};
 use crate::base::origin::{Origin, Origins};
 use crate::base::symbol::Symbols;
@@ -39,6 +40,13 @@ pub fn qualify(input: &mut Vec<Finding>, plan: &mut Vec<Finding>, origins: &Orig
     let (lacks_disk, lacks_other) = (!disks.is_empty(), !others.is_empty());
 
     let is_template = input.iter().any(|it| it.code == "placeholders");
+    // An object that pods refer to may be the one that seems to be missing.
+    let named = input.iter().filter(|it| it.code == "placeholders").flat_map(|it| &it.related);
+    let unnamed_kinds: Set<&str> = named
+        .filter_map(|&it| origins.get(it).filter(|place| symbols[place.path] == *"metadata.name"))
+        .filter_map(|place| symbols[place.object].split('/').next())
+        .filter(|kind| kind.ends_with("Class") || kind.starts_with("PersistentVolume"))
+        .collect();
     let is_false =
         |it: &Finding| OF_SPELLING.contains(&it.code) && it.origins.iter().any(|it| within(it).is_some());
     input.retain(|it| !is_false(it));
@@ -53,7 +61,8 @@ pub fn qualify(input: &mut Vec<Finding>, plan: &mut Vec<Finding>, origins: &Orig
         if cited.is_empty() && !places.is_empty() && lists.any(placeholder::is_in) {
             cited.clone_from(&cause.origins);
         }
-        let names_one = is_template && placeholder::is_in(&cause.message.replace(workload, ""));
+        let names_one = (is_template && placeholder::is_in(&cause.message.replace(workload, "")))
+            || unnamed_kinds.iter().any(|kind| cause.message.contains(kind));
         if !cited.is_empty() {
             let message = format!(
                 "Whether {workload} stays Pending depends on a placeholder, which this plan takes to differ from \
