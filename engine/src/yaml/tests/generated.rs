@@ -88,9 +88,9 @@ impl Writer {
     fn scalar(&mut self, free: bool, fold: &str, in_flow: bool) -> String {
         let lines: Vec<String> = (0..=self.below(4) / 3).map(|_| self.words(free)).collect();
         let is_plain = |line: &String| {
-            !line.starts_with(|c| "`~-.>{}[],#\"".contains(c))
-                && ![": ", " #"].iter().any(|mark| line.contains(mark))
-                && !(in_flow && line.contains(['{', '}', '[', ']', ',']))
+            !(line.starts_with(|c| "`~-.>{}[],#\"".contains(c))
+                || [": ", " #"].iter().any(|mark| line.contains(mark))
+                || in_flow && line.contains(['{', '}', '[', ']', ',']))
         };
         let quoted = |quote: char, escape: &dyn Fn(&String) -> String| {
             format!("{quote}{}{quote}", lines.iter().map(escape).collect::<Vec<_>>().join(fold))
