@@ -21,5 +21,10 @@ pub fn run(args: &ExportArgs, terminal: &Terminal) -> Result<bool> {
     terminal.complain(|page| text::findings(page, &export.findings, &sources));
     ensure!(export.objects > 0, "Nothing to export: the input has no object that scheduling reads.");
     terminal.verbatim(&export.text)?;
-    Ok(super::no_errors(&export.findings))
+    let has_logs = sources.iter().any(|it| !dryfit_engine::decode_messages(&it.text).messages.is_empty());
+    if has_logs {
+        let said = "The input's log lines and events are not exported, so the result may plan otherwise.";
+        terminal.complain(|page| text::fatal(page, said));
+    }
+    Ok(super::no_errors(&export.findings) && !has_logs)
 }

@@ -78,6 +78,9 @@ fn an_export_plans_and_says_what_it_could_not_read() {
     let partial = piped("export", &format!("{}---\nkind: Pod\nmetadata: a: b", working()));
     assert_eq!((partial.status, &partial.stdout), (1, &export.stdout));
     assert!(partial.stderr.contains("yaml-syntax"), "{partial:?}");
+    let logged =
+        piped("export", include_str!("../../../../tests/cases/paste-report-with-pool-and-log/input.yaml"));
+    assert!(logged.status == 1 && logged.stderr.contains("not exported"), "{logged:?}");
     piped("export", "{apiVersion: v1, kind: Service, metadata: {name: web}}")
         .assert_refused(&["Nothing to export"]);
 }
