@@ -10,8 +10,15 @@ use crate::scenario::HOME;
 use crate::support::{CONFIGURATIONS, in_parallel, plan};
 
 /// These are about text that an export leaves out, or writes properly.
-const OF_THE_TEXT: [&str; 6] =
-    ["kinds-skipped", "placeholders", "template-logic", "unknown-field", "misplaced-field", "duplicate-key"];
+const OF_THE_TEXT: [&str; 7] = [
+    "kinds-skipped",
+    "placeholders",
+    "template-logic",
+    "unknown-field",
+    "misplaced-field",
+    "duplicate-key",
+    "log-message",
+];
 
 fn exported(text: &str) -> String {
     export(&[Source::new("input.yaml", text)], &Default::default(), &|_| {}).text
