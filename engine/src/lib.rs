@@ -16,7 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#![cfg_attr(not(test), no_std)]
+#![cfg_attr(not(any(test, feature = "typescript")), no_std)]
 
 extern crate alloc;
 
@@ -45,6 +45,7 @@ mod simulate;
 mod simulation;
 mod solve;
 mod supply;
+pub mod vocabulary;
 mod yaml;
 
 pub use base::origin::Source;

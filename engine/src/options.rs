@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// Start from the default and set fields: more may be added.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Options {
@@ -36,6 +37,7 @@ pub struct Options {
 
 /// How hard a plan looks for fixes. Each one that it tries costs another plan.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum Effort {
     /// No fixes, and none of the notes that take another plan.
@@ -47,6 +49,7 @@ pub enum Effort {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum Replicas {
     Min,
@@ -57,6 +60,7 @@ pub enum Replicas {
 
 /// Narrows an explanation; each field's default is all.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Query {

@@ -14,6 +14,7 @@ mod serve;
 mod shell;
 mod steps;
 mod test;
+mod typescript;
 mod wasm;
 
 use clap::Parser;

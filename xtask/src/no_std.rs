@@ -17,7 +17,7 @@ pub fn check() -> Result<()> {
     let sysroot = shell::target_dir()?.join("no-std-sysroot");
     fill(&sysroot).with_context(|| format!("making the sysroot {}", sysroot.display()))?;
     let mut cargo = shell::cargo();
-    cargo.args(["check", "--package", "dryfit-engine", "--all-features", "--target", TARGET]);
+    cargo.args(["check", "--package", "dryfit-engine", "--features", "builtin", "--target", TARGET]);
     // With --target, build scripts and macros do not get these flags, and keep their `std`.
     cargo.env("CARGO_ENCODED_RUSTFLAGS", format!("--sysroot={}", sysroot.display()));
     shell::run(&mut cargo).context("the engine must build without `std`")

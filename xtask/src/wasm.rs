@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use wasm_bindgen_cli_support::Bindgen;
 
-use crate::shell;
+use crate::{shell, typescript};
 
 pub const TARGET: &str = "wasm32-unknown-unknown";
 
@@ -42,7 +42,8 @@ impl Module {
 pub fn build() -> Result<()> {
     add_target()?;
     shell::run(cargo("build").args(["--profile", "wasm"]))?;
-    MODULES.iter().try_for_each(Module::generate_bindings)
+    MODULES.iter().try_for_each(Module::generate_bindings)?;
+    typescript::write()
 }
 
 /// A Cargo command for the modules' crates, which are empty on any other target.

@@ -10,6 +10,7 @@ use super::origin::Origin;
 use super::remedy::Remedy;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum Severity {
     /// A pod stays Pending, or an object is refused or skipped.

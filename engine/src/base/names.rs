@@ -123,3 +123,8 @@ pub fn is_well_known(key: Sym) -> bool {
 pub fn well_known() -> impl Iterator<Item = Sym> {
     (NODE_POOL.0..=PLACEMENT_PARTITION.0).map(Sym)
 }
+
+/// The resources that a container can ask for.
+pub fn requestable() -> impl Iterator<Item = Sym> {
+    (CPU.0..=PRIVATE_IPV4.0).map(Sym).filter(|name| ![PODS, NODES].contains(name))
+}

@@ -5,6 +5,7 @@ use super::Catalog;
 
 /// A region with a file in `catalog-snapshots/`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Region {
     /// As in `us-west-2`.

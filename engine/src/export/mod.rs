@@ -20,7 +20,8 @@ use crate::report::Finding;
 
 const STYLE: Style = Style { json: false, quote: None, dash_indent: 0 };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Export {
     /// A YAML stream, with one object in each document.

@@ -10,6 +10,7 @@ use super::{CapacityType, Finding, Summary};
 
 /// Its lists hold only what differs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Diff {
     pub format_version: u32,
@@ -32,6 +33,7 @@ pub struct Diff {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Side {
     pub region: String,
@@ -40,6 +42,7 @@ pub struct Side {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct WorkloadChange {
     pub id: String,
@@ -56,6 +59,7 @@ pub struct WorkloadChange {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Pods {
     /// Bound already, or scheduled by the plan.
@@ -65,6 +69,7 @@ pub struct Pods {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct PoolChange {
     pub name: String,
@@ -77,6 +82,7 @@ pub struct PoolChange {
 
 /// How many new nodes of one kind each side launches.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct NodeChange {
     pub node_pool: String,

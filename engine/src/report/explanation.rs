@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{CapacityType, Finding, Location, PriceSource, Summary};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Explanation {
     pub format_version: u32,
@@ -18,6 +19,7 @@ pub struct Explanation {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct WorkloadExplanation {
     pub id: String,
@@ -26,6 +28,7 @@ pub struct WorkloadExplanation {
 
 /// Which types a new node of this pool could be, for one pod of the workload.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct PoolExplanation {
     pub name: String,
@@ -36,6 +39,7 @@ pub struct PoolExplanation {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Step {
     pub code: String,
@@ -49,6 +53,7 @@ pub struct Step {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct TypeVerdict {
     pub name: String,
@@ -63,6 +68,7 @@ pub struct TypeVerdict {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Reason {
     pub code: String,

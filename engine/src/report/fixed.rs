@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Edit, Fix, Plan};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Fixed {
     /// Each source's text with the fixes applied, in the order of the input.
@@ -21,6 +22,7 @@ pub struct Fixed {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct AppliedFix {
     /// Of the finding.

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{CapacityType, Finding, Location, PriceSource, ResourceList, Severity};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Plan {
     pub format_version: u32,
@@ -38,6 +39,7 @@ impl Plan {
 
 /// Counts neither DaemonSet pods nor pods that were already bound.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Summary {
     pub pods: u32,
@@ -54,6 +56,7 @@ pub struct Summary {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Zone {
     pub name: String,
@@ -63,6 +66,7 @@ pub struct Zone {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Pool {
     pub name: String,
@@ -74,6 +78,7 @@ pub struct Pool {
 
 /// A node of the input may lack any of the optional fields; a new one has them all.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Node {
     pub name: String,
@@ -103,6 +108,7 @@ pub struct Node {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Workload {
     /// `namespace/name`, or `namespace/kind/name` where two kinds share a name.
@@ -122,6 +128,7 @@ pub struct Workload {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Spread {
     pub topology_key: String,
@@ -134,6 +141,7 @@ pub struct Spread {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Domain {
     pub name: String,
@@ -146,6 +154,7 @@ pub struct Domain {
 
 /// One round, with its fields in the order of events.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Pass {
     /// Old pods that a rollout deletes, as `namespace/name`.
@@ -169,6 +178,7 @@ pub struct Pass {
 
 /// A NodeClaim as Karpenter would write it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Claim {
     pub node_pool: String,
@@ -187,6 +197,7 @@ pub struct Claim {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Requirement {
     pub key: String,
@@ -197,6 +208,7 @@ pub struct Requirement {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Override {
     pub instance_type: String,
@@ -205,6 +217,7 @@ pub struct Override {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Binding {
     /// As `namespace/name`.

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{CapacityType, Finding, PriceSource, ResourceList};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct TypeList {
     pub format_version: u32,
@@ -21,6 +22,7 @@ pub struct TypeList {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct InstanceType {
     pub name: String,
@@ -33,6 +35,7 @@ pub struct InstanceType {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(untagged)]
 pub enum LabelValue {
     One(String),
@@ -40,6 +43,7 @@ pub enum LabelValue {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Offering {
     pub zone: String,

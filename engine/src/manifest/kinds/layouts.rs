@@ -10,7 +10,7 @@ use super::placement::{AFFINITY, RULES, SPREAD, TERM, TOLERATION};
 use super::pod::POD_SPEC;
 use super::{
     admission, block_device, class_options, disruption, node, node_class, node_pool, node_template, overlay,
-    provisioner, scenario, storage, workload,
+    provisioner, scenario, selector_terms, storage, workload,
 };
 use crate::manifest::field::{Keys, keys};
 use crate::manifest::object::Object;
@@ -158,24 +158,66 @@ fn of_top(kind: &str) -> Layout {
     }
 }
 
+/// From `spec` down. Their keys are too common to say where a stray one belongs.
+fn of_rows(kind: &str, v1: bool) -> Layout {
+    const TERMS: Layout = &[
+        ("subnetSelectorTerms.*", K(selector_terms::SUBNETS.keys)),
+        ("securityGroupSelectorTerms.*", K(selector_terms::SECURITY_GROUPS.keys)),
+    ];
+    match kind {
+        "EC2NodeClass" if v1 => &[
+            ("", Nested(TERMS)),
+            ("amiSelectorTerms.*", K(selector_terms::IMAGES.keys)),
+            ("capacityReservationSelectorTerms.*", K(selector_terms::RESERVATIONS.keys)),
+        ],
+        "EC2NodeClass" => &[("", Nested(TERMS)), ("amiSelectorTerms.*", K(selector_terms::IMAGES_BETA.keys))],
+        "Scenario" => &[
+            ("subnets.*", K(scenario::SUBNET)),
+            ("offerings.*", K(scenario::OFFERING)),
+            ("capacityReservations.*", K(scenario::RESERVATION)),
+            ("placementGroups.*", K(scenario::PLACEMENT_GROUP)),
+        ],
+        _ => &[],
+    }
+}
+
+/// Gets a mapping's path, in pieces, and keys that it may hold.
+type Visit<'a> = &'a mut dyn FnMut(&[&'static str], Keys);
+
 /// The path of each mapping of such an object that may hold `key`.
 pub fn mappings_with(object: &Object, key: &str) -> impl Iterator<Item = Vec<&'static str>> + use<> {
     let mut found = Vec::new();
-    search(&[("metadata", K(METADATA))], key, &mut Vec::new(), &mut found);
-    search(of_top(object.kind), key, &mut Vec::new(), &mut found);
-    search(of_spec(object.kind, object.version == "v1"), key, &mut Vec::from(["spec"]), &mut found);
+    walk_object(object.kind, object.version == "v1", &mut |path, keys| {
+        found.extend(keys.contains(&key).then(|| steps(path)));
+    });
     found.into_iter()
 }
 
-fn search(layout: Layout, key: &str, around: &mut Vec<&'static str>, found: &mut Vec<Vec<&'static str>>) {
+/// Every mapping of a kind, with keys that it may hold. A path may come more than once.
+pub fn mappings(kind: &str, v1: bool) -> Vec<(Vec<&'static str>, Keys)> {
+    let mut found = Vec::new();
+    let visit: Visit = &mut |path, keys| found.push((steps(path), keys));
+    walk_object(kind, v1, visit);
+    walk(of_rows(kind, v1), &mut Vec::from(["spec"]), visit);
+    found
+}
+
+fn steps(path: &[&'static str]) -> Vec<&'static str> {
+    path.iter().flat_map(|piece| piece.split_terminator('.')).collect()
+}
+
+fn walk_object(kind: &str, v1: bool, visit: Visit) {
+    walk(&[("metadata", K(METADATA))], &mut Vec::new(), visit);
+    walk(of_top(kind), &mut Vec::new(), visit);
+    walk(of_spec(kind, v1), &mut Vec::from(["spec"]), visit);
+}
+
+fn walk(layout: Layout, around: &mut Vec<&'static str>, visit: Visit) {
     for (path, part) in layout {
         around.push(path);
         match part {
-            K(keys) if keys.contains(&key) => {
-                found.push(around.iter().flat_map(|path| path.split_terminator('.')).collect());
-            }
-            K(_) => {}
-            Nested(inner) => search(inner, key, around, found),
+            K(keys) => visit(around, keys),
+            Nested(inner) => walk(inner, around, visit),
         }
         around.pop();
     }

@@ -30,7 +30,7 @@ mod workload;
 pub use self::common::meta;
 pub use self::container::CONTAINER;
 pub use self::kubelet::KUBELET;
-pub use self::layouts::mappings_with;
+pub use self::layouts::{mappings, mappings_with};
 pub use self::node_class::SPEC as CLASS_SPEC;
 pub use self::node_pool::{AWS_GROUP, NODE, NODE_BETA, SPEC as POOL_SPEC};
 pub use self::pod::POD_SPEC;

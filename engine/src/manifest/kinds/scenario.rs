@@ -12,6 +12,10 @@ use crate::manifest::model::{Meta, OfferingRow, PlacementGroup, Reservation, Set
 
 pub const SPEC: Keys = keys!(region subnets offerings capacityReservations placementGroups karpenter);
 pub const KARPENTER: Keys = keys!(version settings);
+pub const SUBNET: Keys = keys!(zone zoneID id tags freeAddresses);
+pub const OFFERING: Keys = keys!(instanceType zone capacityType available price);
+pub const RESERVATION: Keys = keys!(id instanceType zone count tags reservationType interruptible);
+pub const PLACEMENT_GROUP: Keys = keys!(id name strategy partitions);
 
 pub fn scenario(root: Field, _: Meta) {
     let spec = common::spec(root).with_keys(SPEC);
@@ -49,7 +53,7 @@ fn rows<T>(list: Field, read: fn(Field) -> Option<T>) -> Vec<T> {
 }
 
 fn subnet(row: Field) -> Option<Subnet> {
-    row.with_keys(keys!(zone zoneID id tags freeAddresses));
+    row.with_keys(SUBNET);
     let (zone, zone_id) = (row.get("zone"), row.get("zoneID"));
     Some(Subnet {
         id: row.get("id").sym(),
@@ -64,7 +68,7 @@ fn subnet(row: Field) -> Option<Subnet> {
 }
 
 fn offering(row: Field) -> Option<OfferingRow> {
-    row.with_keys(keys!(instanceType zone capacityType available price));
+    row.with_keys(OFFERING);
     let available = row.get("available");
     Some(OfferingRow {
         instance_type: row.get("instanceType").name(),
@@ -93,13 +97,13 @@ fn price(field: Field) -> Option<At<Option<Price>>> {
 }
 
 fn reservation(row: Field) -> Option<Reservation> {
-    row.with_keys(keys!(id instanceType zone count tags reservationType interruptible));
+    row.with_keys(RESERVATION);
     let (count, tags) = (row.get("count").count(), labels(row.get("tags")));
     Some(Reservation { count, tags, ..node_class::reservation(row, "zone")? })
 }
 
 fn placement_group(row: Field) -> Option<PlacementGroup> {
-    row.with_keys(keys!(id name strategy partitions));
+    row.with_keys(PLACEMENT_GROUP);
     if !row.get("id").is_present() {
         row.get("name").required();
     }

@@ -14,7 +14,7 @@ const MOST_TAGS: usize = 20;
 
 /// The rules of one list of terms.
 pub struct Terms {
-    keys: Keys,
+    pub keys: Keys,
     /// A term needs one of these.
     selecting: Keys,
     /// These may have no other key beside them.
