@@ -54,7 +54,7 @@ pub use diff::diff;
 pub use export::{Export, export};
 pub use fix::fix;
 pub use input::Input;
-/// For the command line, tests and fuzzing. What it returns may change.
+/// For tests and fuzzing. What it returns may change.
 #[doc(hidden)]
 pub use logs::decode as decode_messages;
 pub use options::{Effort, Options, Query, Replicas};

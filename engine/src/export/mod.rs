@@ -13,6 +13,7 @@ use crate::base::remedy::Literal;
 use crate::base::symbol::Symbols;
 use crate::edit::Style;
 use crate::input::with_values;
+use crate::logs;
 use crate::manifest::{self, Seen, UNMODELLED, known_kind};
 use crate::options::Options;
 use crate::present::Locator;
@@ -26,6 +27,7 @@ const STYLE: Style = Style { json: false, quote: None, dash_indent: 0 };
 pub struct Export {
     /// A YAML stream, with one object in each document.
     pub text: String,
+    /// Log messages count too.
     pub objects: usize,
     /// What the reader found in the input. An error means that the text may plan otherwise.
     pub findings: Vec<Finding>,
@@ -50,7 +52,15 @@ pub fn export(sources: &[Source], options: &Options, progress: &dyn Fn(u64)) -> 
     if all.providers.only_auto_mode() && !all.findings.is_empty() {
         all = manifest::read(sources, "default", Symbols::new(true));
     }
-    let (text, objects) = written.into_inner();
+    let (mut text, mut objects) = written.into_inner();
+    let mut seen = if all.too_large { Vec::new() } else { logs::gather(sources, &mut all).seen };
+    if !seen.is_empty() {
+        // A class's Ready message is there already.
+        let kept = logs::decode(&text).messages;
+        seen.retain(|it| kept.iter().all(|kept| kept.said != it.message.said));
+    }
+    text.extend(seen.iter().map(|it| logs::exported::write(&it.message)));
+    objects += seen.len();
     Export {
         text,
         objects,

@@ -22,6 +22,8 @@ pub struct Message {
     pub said: Said,
     /// Bytes of the text as given, at its first appearance.
     pub span: Range<usize>,
+    /// Only the parts of it that were read, so it holds nothing else that the line did.
+    pub words: String,
     pub times: usize,
     pub pods: Vec<PodName>,
     /// It is a field of an Event or a condition, not a line of output.
@@ -128,6 +130,11 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Whether it is the oldest releases' one message, which names the pods and no reason.
+    pub fn is_of_packing(&self) -> bool {
+        matches!(self.causes[..], [Cause::Stock(it)] if it.phrase.starts_with("Failed to find"))
+    }
+
     pub fn types(&self) -> Option<&Types> {
         self.causes.iter().find_map(|it| if let Cause::Types(types) = it { Some(types) } else { None })
     }

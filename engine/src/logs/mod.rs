@@ -3,6 +3,7 @@
 //! `text` finds the records that may hold a message, `shapes` decodes each, and `rebuild` adds the
 //! pods, pools and DaemonSets that they show. `wording` says what a message means.
 
+pub mod exported;
 pub mod message;
 mod rebuild;
 mod shapes;
@@ -12,7 +13,7 @@ pub mod wording;
 use alloc::string::String;
 
 use self::message::{Decoded, Message, Said};
-pub use self::rebuild::{Logs, MESSAGE_PATH, Seen, Target, can_replay, read};
+pub use self::rebuild::{Logs, MESSAGE_PATH, Seen, Target, can_replay, gather, read};
 use crate::base::Map;
 
 /// Distinct messages in one text, and the pods kept for each.
@@ -44,7 +45,7 @@ pub fn decode(text: &str) -> Decoded {
 }
 
 fn repeat(first: &mut Message, again: Message) {
-    first.times += again.times;
+    first.times = first.times.saturating_add(again.times);
     first.releases.narrow(again.releases);
     for pod in again.pods {
         if first.pods.len() < MOST_PODS && first.pods.iter().all(|it| it.name != pod.name) {

@@ -15,6 +15,8 @@ use crate::base::spelling;
 use crate::yaml::Node;
 
 pub const UNMODELLED: [&str; 3] = ["ResourceQuota", "ScaledObject", "VerticalPodAutoscaler"];
+/// The API version and kind of a log message in an export. It is read with the logs.
+pub const EXPORTED_MESSAGE: [&str; 2] = ["dryfit/v1", "Message"];
 
 #[derive(Clone, Copy, Default)]
 pub struct TypeMeta<'a> {
@@ -35,6 +37,7 @@ pub fn read_object(reader: Reader, node: &Node, kind: &str, api_version: Option<
     (reader.observer)(Seen { source: reader.source, node, kind, api_version });
     match known_kind(kind, api_version) {
         Some(known) => read_known(reader, node, known, api_version),
+        None if [api_version.unwrap_or_default(), kind] == EXPORTED_MESSAGE => {}
         None => skip(reader, node, kind, api_version.unwrap_or_default()),
     }
 }

@@ -27,7 +27,7 @@ mod unknown;
 use alloc::vec::Vec;
 use core::cell::RefCell;
 
-pub use self::dispatch::{Seen, UNMODELLED, known_kind};
+pub use self::dispatch::{EXPORTED_MESSAGE, Seen, UNMODELLED, known_kind};
 use self::model::Manifests;
 use self::object::{Reader, State};
 pub use self::object::{Step, path_text};

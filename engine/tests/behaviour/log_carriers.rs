@@ -2,7 +2,7 @@
 
 use dryfit_engine::decode_messages;
 
-use crate::log_shapes::{assert_has, paste, told};
+use crate::log_shapes::{assert_has, exported, paste, told};
 
 const ERROR: &str = r#"incompatible with nodepool "blue", daemonset overhead={"cpu":"150m","pods":"2"}, incompatible requirements, key gen, gen In [2] not in gen Exists >4; incompatible with nodepool "red", daemonset overhead={"cpu":"150m","pods":"2"}, did not tolerate team=ml:NoSchedule"#;
 const POD: &str = "cart-7c9d5f6b8-x2x4z";
@@ -78,6 +78,7 @@ fn every_carrier_gives_the_same_message_and_pod() {
             "{text}"
         );
         assert!(text[message.span.clone()].replace('\n', "").ends_with("team=ml:NoSchedule"), "{text}");
+        exported(&text);
     }
 }
 

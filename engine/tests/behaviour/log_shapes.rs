@@ -1,6 +1,6 @@
 //! Each wording of each release, whole and cut short.
 
-use dryfit_engine::decode_messages;
+use dryfit_engine::{Source, decode_messages, export};
 
 use crate::support::{Run, run_with};
 
@@ -249,4 +249,46 @@ fn a_reason_cut_short_is_not_taken_for_a_shorter_one() {
     let cut =
         format!("{OLD_TYPES} (no instance type met the scheduling requirements or had enough resources");
     assert_has(&format!("{:?}", decode_messages(&cut)), &["reason: None"]);
+}
+
+/// The export, which has to hold the same messages and be its own export.
+pub fn exported(text: &str) -> String {
+    let exported = |text: &str| export(&[Source::new("log", text)], &Default::default(), &|_| {}).text;
+    let gist = |text: &str| {
+        let all = decode_messages(text).messages.into_iter();
+        let all = all.map(|it| format!("{:?}", (it.said, it.pods, it.times, it.in_object, it.releases)));
+        all.collect::<String>().replace("NodeRole-blue", "redacted")
+    };
+    let export = exported(text);
+    assert_eq!(gist(&export), gist(text), "{text}\n{export}");
+    assert_eq!(exported(&export), export, "{text}");
+    export
+}
+
+#[test]
+fn an_export_holds_each_message_whole_or_cut_short() {
+    let old = format!("Could not schedule pod, {OLD_TYPES} (no instance type has enough resources)");
+    for message in SHAPES.iter().map(|it| it.0).chain([old.as_str()]) {
+        exported(&format!(
+            r#"{{"level":"ERROR","message":{message:?},"pod":"shop/cart-0","provisioner":"blue"}}"#
+        ));
+        for (at, _) in message.match_indices(' ').chain([(message.len(), "")]) {
+            exported(&format!("ERROR {}\n", &message[..at]));
+            exported(&format!("ERROR {}", &message[..at - 1]));
+            exported(&format!("ERROR {}\n", &message[at..]));
+        }
+    }
+}
+
+#[test]
+fn an_export_holds_nothing_of_a_line_that_was_not_read() {
+    let lines = [
+        r#"{"level":"ERROR","canary":1,"message":"could not schedule pod","x":"canary","error":"did not tolerate a=b:NoSchedule; canary"}"#,
+        "ERROR launching nodeclaim, UnauthorizedOperation: arn:aws:sts::canary is not authorized to perform",
+        "ERROR with fleet error(s), InvalidParameterValue: Value (NodeRole-blue) for parameter iamInstanceProfile.name is invalid",
+        "0/3 nodes are available: 1 canary, 2 Too many pods. canary",
+    ];
+    let export = exported(&(lines.join("\n") + "\n"));
+    assert_eq!(export.matches("kind: Message").count(), lines.len());
+    assert!(!export.contains("canary") && !export.contains("NodeRole"), "{export}");
 }

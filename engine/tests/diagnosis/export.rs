@@ -10,15 +10,8 @@ use crate::scenario::HOME;
 use crate::support::{CONFIGURATIONS, in_parallel, plan};
 
 /// These are about text that an export leaves out, or writes properly.
-const OF_THE_TEXT: [&str; 7] = [
-    "kinds-skipped",
-    "placeholders",
-    "template-logic",
-    "unknown-field",
-    "misplaced-field",
-    "duplicate-key",
-    "log-message",
-];
+const OF_THE_TEXT: [&str; 6] =
+    ["kinds-skipped", "placeholders", "template-logic", "unknown-field", "misplaced-field", "duplicate-key"];
 
 fn exported(text: &str) -> String {
     export(&[Source::new("input.yaml", text)], &Default::default(), &|_| {}).text
@@ -34,7 +27,7 @@ fn gist(mut plan: Plan) -> (Vec<String>, serde_json::Value) {
 }
 
 #[test]
-fn every_case_and_configuration_without_logs_plans_the_same() {
+fn every_case_and_configuration_plans_the_same() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let cases =
         fs::read_dir(root.join("../tests/cases")).unwrap().map(|it| it.unwrap().path().join("input.yaml"));
@@ -42,9 +35,7 @@ fn every_case_and_configuration_without_logs_plans_the_same() {
     let mut inputs: Vec<(String, String)> = (cases.filter(|it| it.exists()).chain(others))
         .map(|path| (path.display().to_string(), fs::read_to_string(path).unwrap()))
         .collect();
-    // An export does not carry logs, and the command says so.
-    inputs.retain(|(_, text)| dryfit_engine::decode_messages(text).messages.is_empty());
-    assert!(inputs.len() > 30);
+    assert!(inputs.len() > 43);
     inputs.extend(CONFIGURATIONS.iter().map(|(name, text)| (name.clone(), text.clone())));
     in_parallel(&inputs, |(name, text)| {
         let export = exported(text);

@@ -60,8 +60,8 @@ pub enum Target {
     Rebuilt(Origin),
 }
 
-/// Call it once the objects of `sources` have been read.
-pub fn read(sources: &[Source], namespace: &str, manifests: &mut Manifests) {
+/// The distinct messages of all the sources, whose objects have been read.
+pub fn gather(sources: &[Source], manifests: &mut Manifests) -> Logs {
     let mut logs = Logs::default();
     for (source, index) in sources.iter().zip(0..).filter(|(it, _)| u32::try_from(it.text.len()).is_ok()) {
         let decoded = super::decode(&source.text);
@@ -71,6 +71,12 @@ pub fn read(sources: &[Source], namespace: &str, manifests: &mut Manifests) {
             logs.add(message, index, manifests);
         }
     }
+    logs
+}
+
+/// Call it once the objects of `sources` have been read.
+pub fn read(sources: &[Source], namespace: &str, manifests: &mut Manifests) {
+    let mut logs = gather(sources, manifests);
     if logs.seen.is_empty() {
         return;
     }

@@ -1,5 +1,6 @@
 //! Claims that the API server refused. One line tells of all those of a pass.
 
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::Reading;
@@ -33,11 +34,13 @@ fn refusal(text: &str, record: &Record) -> Option<Reading> {
     let counted = Cursor::after(text, "spec.requirements: Too many: ");
     let start = named.map(|it| it.0).or(counted.map(|it| it.0))?;
     let (mut end, mut items, mut cap) = (named.map_or(0, |it| it.2), None, None);
-    if let Some((_, mut cursor)) = counted {
+    let mut words = named.map_or(String::new(), |(start, _, end)| text[start..end].into());
+    if let Some((start, mut cursor)) = counted {
         items = cursor.number();
         cap = cursor.eat(": must have at most ").then(|| cursor.number()).flatten();
         cursor.eat(" items");
         end = end.max(cursor.at);
+        words.extend([if named.is_some() { ": " } else { "" }, &text[start..cursor.at]]);
     }
     // A pool with too many requirements is refused in the same words.
     if named.is_none() && (items.is_none() || text.contains("is invalid")) {
@@ -45,7 +48,7 @@ fn refusal(text: &str, record: &Record) -> Option<Reading> {
     }
     let pool = named.map(|it| stem(it.1).into()).or(record.subject.pool.clone());
     let start = if text.starts_with(OPENING) { 0 } else { start };
-    let mut reading = Reading::new(Said::ClaimRefused { pool, items, cap }, start..end);
+    let mut reading = Reading::new(Said::ClaimRefused { pool, items, cap }, start..end, words);
     if cap == Some(30) {
         reading.releases.until(0, 37, 0);
     }

@@ -34,6 +34,7 @@ pub fn read(record: &Record) -> Option<Reading> {
     let opening = openings.iter().filter_map(|it| text.find(it).map(|start| start..start + it.len()));
     let opening = opening.min_by_key(|it| it.start);
     let (mut faults, mut range) = (Vec::new(), opening.clone());
+    let mut words = String::from("launching nodeclaim");
     for kind in stock::LAUNCH_FAULTS {
         let others = SPELLINGS.iter().filter(|(_, phrase)| *phrase == kind.phrase).map(|&(other, _)| other);
         let mut found = [kind.phrase].into_iter().chain(others).filter_map(|it| Cursor::after(text, it));
@@ -49,25 +50,30 @@ pub fn read(record: &Record) -> Option<Reading> {
             continue;
         };
         range = Some(range.map_or(start..after.at, |it| it.start.min(start)..it.end.max(after.at)));
-        faults.push(LaunchFault { kind, details: details(kind, text) });
+        words.extend([if faults.is_empty() { ", " } else { "; " }, kind.phrase]);
+        faults.push(LaunchFault { kind, details: details(kind, text, &mut words) });
     }
     if faults.is_empty() {
         let (_, mut cursor) =
             ["with fleet error(s), ", "api error "].iter().find_map(|it| Cursor::after(text, it))?;
         let code = cursor.word().filter(|_| cursor.eat(":"));
         range = range.map(|it| it.start..it.end.max(cursor.at));
+        words.extend([", with fleet error(s), ", code.unwrap_or_default(), ":"]);
         faults.push(LaunchFault {
             kind: &stock::OTHER_LAUNCH_FAULT,
             details: code.into_iter().map(String::from).collect(),
         });
     }
-    Some(Reading::new(Said::LaunchFailed { pool: record.subject.pool.clone(), faults }, range?))
+    Some(Reading::new(Said::LaunchFailed { pool: record.subject.pool.clone(), faults }, range?, words))
 }
 
-fn details(kind: &Stock, text: &str) -> Vec<String> {
+/// Adds the phrase that cites each to `words`.
+fn details(kind: &Stock, text: &str, words: &mut String) -> Vec<String> {
     let each = |opening: &'static str, read: fn(&mut Cursor) -> Option<String>| {
-        text.match_indices(opening)
-            .filter_map(move |(at, _)| read(&mut Cursor::new(&text[at + opening.len()..])))
+        text.match_indices(opening).filter_map(move |(at, _)| {
+            let mut cursor = Cursor::new(&text[at + opening.len()..]);
+            Some((read(&mut cursor)?, &text[at..at + opening.len() + cursor.at]))
+        })
     };
     let found = match kind.phrase {
         "InsufficientInstanceCapacity" => each("do not have sufficient ", |it| {
@@ -96,7 +102,14 @@ fn details(kind: &Stock, text: &str) -> Vec<String> {
         }),
         _ => return Vec::new(),
     };
-    let mut details: Vec<String> = found.take(MOST_DETAILS).collect();
+    let mut details = Vec::new();
+    for (detail, phrase) in found.take(MOST_DETAILS) {
+        // A role's name is the account's own, here as in a node class.
+        let phrase =
+            if phrase == "Value (" { "Value (redacted) for parameter iamInstanceProfile" } else { phrase };
+        words.extend([", ", phrase]);
+        details.push(detail);
+    }
     // EC2 lists its errors in any order.
     details.sort_unstable();
     details.dedup();

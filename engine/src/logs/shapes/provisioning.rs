@@ -4,6 +4,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::cursor::Cursor;
+use super::kept::Kept;
 use super::values::{self, MOST_ITEMS};
 use super::{Reading, is_output, stock};
 use crate::logs::message::{Cause, Entry, PodName, Releases, Said, Stock, Topology, Types};
@@ -29,11 +30,13 @@ pub fn read(record: &Record) -> Option<Reading> {
         ..Reader::default()
     };
     let (mut cursor, mut start, mut end) = (Cursor::new(text), None, 0);
+    let mut kept = Kept::default();
     // `errorCauses` repeats the entries.
     while reader.entries.len() < MOST_ITEMS && (reader.entries.is_empty() || !cursor.eat("errorCauses")) {
         let before = cursor.at;
         if cursor.attempt(|it| reader.step(it, record)).is_some() {
             (start, end) = (start.or(Some(before)), cursor.at);
+            kept.take(text, before..end);
         } else if !cursor.skip() {
             break;
         }
@@ -47,7 +50,7 @@ pub fn read(record: &Record) -> Option<Reading> {
     if entries.iter().all(is_bare) && pods.is_empty() && !(headed && is_output(record)) {
         return None;
     }
-    Some(Reading { said: Said::NoPool(entries), range: start?..end, releases, pods })
+    Some(Reading { said: Said::NoPool(entries), range: start?..end, words: kept.words, releases, pods })
 }
 
 impl Reader {
@@ -188,6 +191,7 @@ impl Reader {
             }
             it.word().filter(|_| it.eat("\"") || it.eat(")")).map(String::from)
         });
+        cursor.eat(" for provisioner");
         Some((pool, Cause::Limits { on_nodes }))
     }
 

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::cursor::Cursor;
+use super::kept::Kept;
 use super::values::MOST_ITEMS;
 use super::{Reading, stands_as_message, stock};
 use crate::logs::message::{Filter, Said, Taint};
@@ -16,14 +17,18 @@ pub fn read(record: &Record) -> Option<Reading> {
         return Some(Reading::new(
             Said::NoNode { nodes: 0, filters: Vec::new() },
             start..start + NO_NODES.len(),
+            NO_NODES.into(),
         ));
     }
     let (opening, mut cursor) = Cursor::after(text, " nodes are available")?;
     let before = text[..opening].trim_end_matches(|it: char| it.is_ascii_digit());
     let (start, nodes) = (before.strip_suffix("0/")?.len(), text[before.len()..opening].parse().ok()?);
     let (mut filters, mut end) = (Vec::new(), cursor.at);
+    let mut kept = Kept::default();
+    kept.take(text, start..end);
     // The part on preemption counts the same nodes again.
     while filters.len() < MOST_ITEMS && !cursor.eat("preemption:") && !cursor.eat("nodes are available") {
+        let before = cursor.at;
         let found = cursor.attempt(|it| {
             let count = it.attempt(|it| it.number().filter(|_| it.eat(" ")));
             it.eat("node(s) ");
@@ -32,12 +37,13 @@ pub fn read(record: &Record) -> Option<Reading> {
         if let Some(found) = found {
             filters.push(found);
             end = cursor.at;
+            kept.take(text, before..end);
         } else if !cursor.skip() {
             break;
         }
     }
     (!filters.is_empty() || stands_as_message(record, start))
-        .then(|| Reading::new(Said::NoNode { nodes, filters }, start..end))
+        .then(|| Reading::new(Said::NoNode { nodes, filters }, start..end, kept.words))
 }
 
 fn filter(cursor: &mut Cursor) -> Option<Filter> {

@@ -72,13 +72,15 @@ pub fn requirement(cursor: &mut Cursor) -> Option<Requirement> {
 }
 
 pub fn requirements(cursor: &mut Cursor) -> Vec<Requirement> {
-    let mut all: Vec<Requirement> = requirement(cursor).into_iter().collect();
-    while let Some(next) = cursor.attempt(|it| it.need(", ").and_then(|()| requirement(it))) {
-        all.extend((all.len() < MOST_ITEMS).then_some(next));
-    }
     // More always follows the list, so a number that ends the line has probably lost digits.
-    if cursor.rest().trim().is_empty() {
-        all.pop_if(|last| !last.bounds.is_empty() || last.min_values.is_some());
+    let whole = |cursor: &mut Cursor| {
+        let found = requirement(cursor)?;
+        let ends_in_number = !found.bounds.is_empty() || found.min_values.is_some();
+        (!ends_in_number || !cursor.rest().trim().is_empty()).then_some(found)
+    };
+    let mut all: Vec<Requirement> = cursor.attempt(whole).into_iter().collect();
+    while let Some(next) = cursor.attempt(|it| it.need(", ").and_then(|()| whole(it))) {
+        all.extend((all.len() < MOST_ITEMS).then_some(next));
     }
     all
 }

@@ -12,7 +12,7 @@ use core::ops::Range;
 pub use self::flat::Flat;
 use self::private::Private;
 use self::subject::Described;
-pub use self::subject::Subject;
+pub use self::subject::{Subject, value};
 
 /// One log line, event row, Event or condition.
 pub struct Record {
@@ -20,6 +20,8 @@ pub struct Record {
     pub subject: Subject,
     pub in_object: bool,
     pub is_comment: bool,
+    /// It is a document that an export wrote.
+    pub is_exported: bool,
 }
 
 /// Each byte is in at most one record, which keeps the time linear.
@@ -39,7 +41,14 @@ pub fn records(text: &str) -> impl Iterator<Item = Record> {
             let flat = Flat::new(text, range.clone(), &private.within(range.clone()), &breaks);
             let subject = Subject::of(&flat.text, &described);
             let in_object = subject::is_api_object(&flat.text, is_field);
-            return Some(Record { is_comment: is_comment(text, range), flat, subject, in_object });
+            let is_exported = super::exported::is_document(&flat.text);
+            return Some(Record {
+                is_comment: is_comment(text, range),
+                flat,
+                subject,
+                in_object,
+                is_exported,
+            });
         }
     })
 }

@@ -143,7 +143,7 @@ fn values<'t>(text: &'t str, key: &str) -> impl Iterator<Item = &'t str> {
     })
 }
 
-fn value<'t>(text: &'t str, key: &str) -> Option<&'t str> {
+pub fn value<'t>(text: &'t str, key: &str) -> Option<&'t str> {
     values(text, key).next()
 }
 

@@ -19,12 +19,10 @@ pub fn run(args: &ExportArgs, terminal: &Terminal) -> Result<bool> {
     // What these point at may be gone from the result, so this is the last chance to see them.
     export.findings.retain(|finding| finding.severity != Severity::Note);
     terminal.complain(|page| text::findings(page, &export.findings, &sources));
-    ensure!(export.objects > 0, "Nothing to export: the input has no object that scheduling reads.");
+    ensure!(
+        export.objects > 0,
+        "Nothing to export: the input has no object that scheduling reads, and no log message."
+    );
     terminal.verbatim(&export.text)?;
-    let has_logs = sources.iter().any(|it| !dryfit_engine::decode_messages(&it.text).messages.is_empty());
-    if has_logs {
-        let said = "The input's log lines and events are not exported, so the result may plan otherwise.";
-        terminal.complain(|page| text::fatal(page, said));
-    }
-    Ok(super::no_errors(&export.findings) && !has_logs)
+    Ok(super::no_errors(&export.findings))
 }

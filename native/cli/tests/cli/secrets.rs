@@ -80,7 +80,7 @@ fn an_export_plans_and_says_what_it_could_not_read() {
     assert!(partial.stderr.contains("yaml-syntax"), "{partial:?}");
     let logged =
         piped("export", include_str!("../../../../tests/cases/paste-report-with-pool-and-log/input.yaml"));
-    assert!(logged.status == 1 && logged.stderr.contains("not exported"), "{logged:?}");
+    assert!(logged.status == 0 && logged.stdout.contains("kind: Message"), "{logged:?}");
     piped("export", "{apiVersion: v1, kind: Service, metadata: {name: web}}")
         .assert_refused(&["Nothing to export"]);
 }
