@@ -101,7 +101,7 @@ impl Simulation {
 
         let outcome = Simulator::new(&mut cluster, &mut releases, options.trace.then_some(&workloads))
             .run(options.passes);
-        let given = Given::take(sources, &mut manifests);
+        let given = Given::take(sources, &mut manifests, &cluster.symbols);
         let explainer = Explainer::new(&cluster, &given, &workloads, &releases, &outcome);
         input_findings.extend(explainer.lints());
         let mut plan_findings = explainer.verdict_findings();
@@ -142,7 +142,7 @@ impl Simulation {
         &self.cluster
     }
 
-    fn locator(&self) -> Locator<'_> {
+    pub(crate) fn locator(&self) -> Locator<'_> {
         Locator::new(&self.given.sources, &self.given.origins, &self.cluster.symbols)
     }
 

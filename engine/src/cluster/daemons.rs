@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::class::{ports_of, requests_of};
 use super::node::Node;
 use super::pool::Pool;
-use super::{ClassId, Cluster};
+use super::{ClassId, Cluster, PodId};
 use crate::base::Map;
 use crate::base::origin::Origin;
 use crate::base::symbol::{Sym, Symbols};
@@ -29,12 +29,23 @@ pub struct Daemon {
     alternatives: Vec<Requirements>,
     /// The first alternative that Karpenter has not discarded by the time it looks at nodes.
     pub(super) term: usize,
+    pub rollout: Option<Rollout>,
+}
+
+/// The replacement of a DaemonSet's given pods, which are of an earlier template.
+#[derive(Clone, Debug)]
+pub struct Rollout {
+    pub old: Vec<PodId>,
+    /// A new pod starts beside the old one.
+    pub surges: bool,
+    /// `maxSurge` if it surges, else `maxUnavailable`.
+    pub at_once: usize,
 }
 
 impl Daemon {
     pub fn new(name: Sym, origin: Origin, class: ClassId, spec: Arc<PodSpec>, symbols: &Symbols) -> Self {
         let alternatives = alternatives(&spec, symbols);
-        Self { name, origin, class, requests: requests_of(&spec), spec, alternatives, term: 0 }
+        Self { name, origin, class, requests: requests_of(&spec), spec, alternatives, term: 0, rollout: None }
     }
 }
 
@@ -144,6 +155,7 @@ impl Cluster {
         }
         let live = Daemon {
             term: daemon.term,
+            rollout: daemon.rollout.clone(),
             ..Daemon::new(daemon.name, daemon.origin, daemon.class, spec, &self.symbols)
         };
         let tolerated = |spec: &PodSpec, pool: &Pool| {

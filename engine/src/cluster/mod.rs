@@ -21,7 +21,7 @@ use self::node::{Node, Usage};
 use self::pool::Pool;
 use self::selectors::Selectors;
 use crate::base::Map;
-use crate::base::origin::Origin;
+use crate::base::origin::{At, Origin};
 use crate::base::symbol::{Sym, Symbols};
 use crate::scheduling::resources::Resources;
 use crate::settings::Settings;
@@ -59,14 +59,32 @@ pub struct Pod {
     pub rank: [u32; 3],
     pub volumes: Vec<Attachment>,
     pub terminating: bool,
-    /// Its node is being deleted, but Karpenter may not evict it.
-    pub holds_node: bool,
+    /// What stands against evicting it from a node that is being deleted.
+    pub hold: Option<At<Hold>>,
     /// The input has it on a node.
     pub given: bool,
     /// kube-scheduler has already turned it down.
     pub unschedulable: bool,
     /// kube-scheduler is preempting for it, so Karpenter leaves it alone.
     pub preempting: Option<Origin>,
+}
+
+impl Pod {
+    pub fn holds_node(&self) -> bool {
+        self.hold.is_some_and(|hold| hold.value != Hold::Timed)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hold {
+    /// `karpenter.sh/do-not-disrupt` is `true`.
+    Annotation,
+    /// It is a duration, which is over by the steady state.
+    Timed,
+    /// A PodDisruptionBudget can never allow an eviction.
+    Budget,
+    /// Kubernetes evicts no pod that has several.
+    Budgets,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

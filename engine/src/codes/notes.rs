@@ -207,11 +207,21 @@ codes! {
 
     /// Some Nodes are being deleted, so their pods are planned anew.
     ///
-    /// Karpenter does the same: it launches room for them while the nodes drain. A pod with
-    /// `karpenter.sh/do-not-disrupt: "true"` gets none: it stays, and so does its node.
+    /// Karpenter does the same: it launches room for them while the nodes drain. A pod that cannot be
+    /// evicted gets none: it stays, and so does its node. That is one with
+    /// `karpenter.sh/do-not-disrupt: "true"`, one under several PodDisruptionBudgets, or one under a budget
+    /// with `maxUnavailable: 0` or `minAvailable: 100%`.
     ///
-    /// Nothing needs doing.
+    /// Nothing needs doing, unless a pod holds a node that should go.
     "nodes-deleting",
+
+    /// A static NodePool has more nodes than `replicas`, so the surplus is deleted.
+    ///
+    /// Karpenter takes empty nodes first, and those with a do-not-disrupt pod last. It ignores the pool's
+    /// disruption budgets. Their pods are planned anew, on other nodes or in other pools.
+    ///
+    /// If the nodes should stay, raise `spec.replicas`.
+    "static-pool-shrinks",
 
     /// Some pods are bound to Nodes that the input lacks.
     ///

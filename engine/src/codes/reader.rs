@@ -222,4 +222,13 @@ codes! {
     ///
     /// Nothing needs doing.
     "kinds-skipped",
+
+    /// `dryfit diff` found a change that the API server refuses to a stored object.
+    ///
+    /// A NodePool cannot gain or lose `replicas`, or change its `nodeClassRef`'s group or kind. A
+    /// NodeClaim's spec cannot change, nor a v1beta1 EC2NodeClass's `role`. Either version alone may be
+    /// valid. The rest of the diff shows the object as if it had been replaced.
+    ///
+    /// Create an object of another name, and delete the old one once its pods have moved.
+    "update-refused",
 }

@@ -4,15 +4,15 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::Explainer;
 use super::funnel::request_origin;
+use super::{Explainer, drains};
 use crate::base::finding::Finding;
 use crate::base::origin::Origin;
 use crate::base::{Set, names, text};
 use crate::catalog::PriceSource;
 use crate::cluster::WorkloadId;
 use crate::cluster::class::{PodClass, Role};
-use crate::cluster::node::{Node, Phase};
+use crate::cluster::node::Node;
 use crate::manifest::model::{AmiFamily, ApiVersion, Manifests, NodeClass, VolumeSource};
 
 const NO_PROVISIONER: &str = "kubernetes.io/no-provisioner";
@@ -23,7 +23,6 @@ pub fn findings(explainer: &Explainer, manifests: &Manifests, region_assumed: bo
     findings.extend(estimated_tables(explainer));
     findings.extend(kubernetes_versions(explainer, manifests));
     unmodelled(explainer, manifests, &mut findings);
-    findings.extend(oversized_static_pools(explainer));
     findings.extend(overfull_placement_groups(explainer));
     findings.extend(free_volumes(explainer, manifests));
 
@@ -35,50 +34,8 @@ pub fn findings(explainer: &Explainer, manifests: &Manifests, region_assumed: bo
         );
         findings.push(Finding::note("nodes-missing", message).at(first.origin));
     }
-    findings.extend(deleting_nodes(explainer, manifests));
+    findings.extend(drains::finding(explainer, manifests));
     findings
-}
-
-fn deleting_nodes(explainer: &Explainer, manifests: &Manifests) -> Option<Finding> {
-    let cluster = explainer.cluster;
-    let nodes = manifests.nodes.iter().map(|node| (node.meta.name, &node.meta));
-    let claims = manifests.node_claims.iter().map(|claim| (claim.node_name, &claim.meta));
-    let going: Vec<_> =
-        nodes.chain(claims).filter(|(name, meta)| meta.deleting && *name != names::EMPTY).collect();
-    let origin = going.first()?.1.origin;
-    let mut seen = Set::default();
-    let list = text::and(
-        going.iter().filter(|(name, _)| seen.insert(*name)).map(|&(name, _)| &cluster.symbols[name]),
-    );
-    let mut message = format!("The pods on {list}, being deleted, are planned anew.");
-    let held: Vec<String> =
-        cluster.pods().filter(|(_, pod)| pod.holds_node).map(|(_, pod)| cluster.pod_name(pod)).collect();
-    if !held.is_empty() {
-        message += &format!(
-            " But karpenter.sh/do-not-disrupt keeps {} in place: no room is launched for such a pod, and its node stays until the pod ends \
-             or a terminationGracePeriod runs out.",
-            text::and(held)
-        );
-    }
-    Some(Finding::note("nodes-deleting", message).at(origin))
-}
-
-/// Which nodes Karpenter would remove, and where their pods would go, is not modelled.
-fn oversized_static_pools(explainer: &Explainer) -> Vec<Finding> {
-    let cluster = explainer.cluster;
-    let warnings = cluster.pools.iter().enumerate().filter_map(|(position, pool)| {
-        let replicas = pool.spec.replicas.filter(|_| cluster.settings.static_capacity)?;
-        let own = cluster.nodes().filter(|(_, node)| node.pool == Some(position) && node.phase != Phase::Deleting);
-        let count = Some(own.count()).filter(|&count| count > replicas.value as usize)?;
-        let message = format!(
-            "Static NodePool {} has {} for {}. Karpenter removes the surplus, but the plan keeps them all and may place pods there.",
-            &cluster.symbols[pool.name()],
-            text::count(count, "node"),
-            text::count(replicas.value, "replica")
-        );
-        Some(Finding::warning("not-modelled", message).at(replicas.origin))
-    });
-    warnings.collect()
 }
 
 /// EC2 enforces these rules at launch, where the plan takes every launch to succeed.

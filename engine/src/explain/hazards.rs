@@ -23,7 +23,14 @@ fn crowded_daemons(explainer: &Explainer) -> Vec<Finding> {
         let nodes = explainer.outcome.crowded_daemons.get(&position)?;
         let id = &explainer.workloads[cluster.class(daemon.class).workload.index()].id;
         let nodes = text::and(nodes.iter().map(|&name| &cluster.symbols[name]));
-        let message = format!("DaemonSet {id} lacks the room or the host port for its pod on {nodes}. That pod waits, or preempts others.");
+        let mut message = format!("DaemonSet {id} lacks the room or the host port for its pod on {nodes}. That pod waits, or preempts others.");
+        let left = daemon.rollout.iter().flat_map(|it| &it.old).filter(|&&pod| cluster.has_pod(pod)).count();
+        if left > 0 {
+            message += &format!(
+                " While it waits, the rollout stalls with {} left. Kubernetes takes the nodes in no set order, so it may stall on another.",
+                text::count(left, "old pod")
+            );
+        }
         Some(Finding::warning("daemonset-does-not-fit", message).about(id).at(daemon.origin))
     });
     crowded.collect()

@@ -8,6 +8,7 @@ mod closeness;
 mod conflict_set;
 mod domains;
 mod doubts;
+mod drains;
 mod funnel;
 mod hazards;
 mod known_faults;

@@ -181,6 +181,13 @@ impl Explainer<'_> {
                 text::count(others.len() - MOST_OTHER_POOLS, "other pool")
             );
         }
+        for pool in self.written.given.refused_pools.iter().take(MOST_OTHER_POOLS) {
+            let name = if pool.name == names::EMPTY { "without a name" } else { &symbols[pool.name] };
+            cause.text += &format!(
+                ".\n{} {name} is left out for its own error, so mend that first",
+                &symbols[pool.kind]
+            );
+        }
         Some(cause)
     }
 

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use crate::base::origin::{Origin, Origins, Source};
 use crate::base::symbol::{Sym, Symbols};
-use crate::manifest::model::{AmiFamily, Manifests, Meta};
+use crate::manifest::model::{AmiFamily, Immutable, Manifests, Meta, Refused};
 
 /// What outlasts the manifests: their text, and the objects that others refer to by name.
 #[derive(Debug)]
@@ -19,10 +19,13 @@ pub struct Given {
     pub claims: Vec<Meta>,
     pub volumes: Vec<Meta>,
     pub storage_classes: Vec<Meta>,
+    /// Pools that are left out for their errors. A name is empty if it could not be told.
+    pub refused_pools: Vec<Refused>,
+    pub immutable: Vec<Immutable>,
 }
 
 impl Given {
-    pub fn take(sources: Vec<Source>, manifests: &mut Manifests) -> Self {
+    pub fn take(sources: Vec<Source>, manifests: &mut Manifests, symbols: &Symbols) -> Self {
         let classes = manifests.node_classes.iter().filter(|it| !it.inline);
         Self {
             sources,
@@ -32,6 +35,8 @@ impl Given {
             claims: manifests.volume_claims.iter().map(|it| it.meta.clone()).collect(),
             volumes: manifests.volumes.iter().map(|it| it.meta.clone()).collect(),
             storage_classes: manifests.storage_classes.iter().map(|it| it.meta.clone()).collect(),
+            refused_pools: manifests.refused_pools(symbols).cloned().collect(),
+            immutable: core::mem::take(&mut manifests.immutable),
         }
     }
 }

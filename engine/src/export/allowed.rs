@@ -120,6 +120,7 @@ const NODE_OF_POOL: Shape = Only(&[
     ("taints startupTaints", TAINTS),
     ("nodeClassRef", REFERENCE),
     ("kubelet", KUBELET),
+    ("resources", RESOURCES),
     ("expireAfter terminationGracePeriod", One),
 ]);
 const DISRUPTION: Shape = Only(&[
@@ -220,6 +221,10 @@ pub fn of_kind(kind: &str) -> Fields {
             ("spec", Only(&[("minReplicas maxReplicas", One), ("scaleTargetRef", REFERENCE)])),
             ("status", Only(&[("currentReplicas", One)])),
         ],
+        "PodDisruptionBudget" => &[(
+            "spec",
+            Only(&[("minAvailable maxUnavailable unhealthyPodEvictionPolicy", One), ("selector", SELECTOR)]),
+        )],
         "Node" => &[
             ("spec", Only(&[("providerID unschedulable", One), ("taints", TAINTS)])),
             ("status", NODE_STATUS),

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::draining;
 use super::owners::Family;
 use super::revisions::Revision;
 use super::workloads::Loader;
@@ -49,9 +50,10 @@ impl Loader<'_> {
             let current = revision == Revision::Current;
 
             let draining = pod.node.is_some_and(|node| self.cluster.node(node).phase == Phase::Deleting);
-            pod.holds_node =
-                draining && object.do_not_disrupt && !pod.terminating && base.role == Role::Regular;
-            let evicted = draining && !pod.holds_node;
+            if draining && !pod.terminating && base.role == Role::Regular {
+                pod.hold = draining::hold(object, self.manifests, &mut self.cluster.symbols);
+            }
+            let evicted = draining && !pod.holds_node();
             // Only a StatefulSet waits for a terminating pod to go before it makes another.
             let comes_back = !pod.terminating || self.workload().kind == "StatefulSet";
             if evicted && comes_back && base.role == Role::Regular {

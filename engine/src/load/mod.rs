@@ -5,6 +5,7 @@ mod auto_mode;
 mod buffers;
 mod classes;
 mod cut_down;
+mod draining;
 mod letters;
 mod limit_range;
 mod members;
@@ -94,6 +95,7 @@ pub fn load(
 
     pools::load(&mut cluster, manifests, findings);
     let nodes = nodes::load(&mut cluster, manifests, findings);
+    draining::shrink_static_pools(&mut cluster, manifests, &nodes, findings);
     let (workloads, releases) = workloads::load(&mut cluster, manifests, &nodes, options, findings);
     cluster.refresh_pools();
     Loaded { cluster, workloads, releases }

@@ -118,14 +118,7 @@ impl Loader<'_> {
         desired: usize,
     ) {
         let (current, old): (Vec<&Member>, Vec<&Member>) = members.iter().partition(|it| it.current);
-        if let Some(first) = old.first() {
-            let (count, origins) =
-                (text::count(old.len(), "pod"), [object.template.spec.origin, first.object.meta.origin]);
-            let message = |it: &str| {
-                format!("The template of {it} differs from its {count}, so it is planned as a rollout.")
-            };
-            self.report(|it| Finding::note("rollout", message(it)).at_all(origins));
-        }
+        self.report_rollout(object, &old);
         let (surge, unavailable) = rollout_bounds(object.strategy, desired);
         // Pods on nodes that the input lacks are not followed: current ones run, and old ones go.
         let unseen = |pods: &[&Member]| pods.iter().filter(|it| it.id.is_none()).count();

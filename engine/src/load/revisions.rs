@@ -106,6 +106,16 @@ impl Loader<'_> {
         }
     }
 
+    pub fn report_rollout(&mut self, owner: &Workload, old: &[&Member]) {
+        let Some(first) = old.first() else { return };
+        let (count, origins) =
+            (text::count(old.len(), "pod"), [owner.template.spec.origin, first.object.meta.origin]);
+        let message = |it: &str| {
+            format!("The template of {it} differs from its {count}, so it is planned as a rollout.")
+        };
+        self.report(|it| Finding::note("rollout", message(it)).at_all(origins));
+    }
+
     pub fn report_removed(&mut self, owner: &Workload, removed: &[At<String>]) {
         let mut parts: Vec<&str> = removed.iter().map(|it| it.value.as_str()).collect();
         parts.sort_unstable();

@@ -2,6 +2,7 @@
 
 use alloc::format;
 use alloc::sync::Arc;
+use alloc::vec::Vec;
 
 use super::admission;
 use super::members::{Member, is_from_cluster};
@@ -9,9 +10,11 @@ use super::owners::{Family, ROLLOUT_HASH, TEMPLATE_HASH};
 use super::workloads::Loader;
 use crate::base::finding::Finding;
 use crate::base::symbol::Sym;
+use crate::cluster::PodId;
 use crate::cluster::class::Traits;
-use crate::cluster::daemons::Daemon;
-use crate::manifest::model::{self, Strategy, WorkloadKind};
+use crate::cluster::daemons::{Daemon, Rollout};
+use crate::cluster::node::Phase;
+use crate::manifest::model::{self, CountOrPercent, Strategy, WorkloadKind};
 
 impl Loader<'_> {
     /// The template as admitted, with the labels that its controller adds. A live pod of the same
@@ -70,16 +73,7 @@ impl Loader<'_> {
         if let Some(object) = family.object {
             self.report_copied(object, self.newest_current(object, members));
         }
-        if let Some((template, old)) = template.zip(members.iter().find(|it| !it.current)) {
-            let message = |it: &str| {
-                format!(
-                    "The template of {it} differs from its pods. dryfit does not roll out a DaemonSet: the given pods stay as they are, \
-                     and their successors may not fit on those nodes."
-                )
-            };
-            let origins = [template.origin, old.object.meta.origin];
-            self.report(|it| Finding::warning("not-modelled", message(it)).at_all(origins));
-        }
+        let rollout = family.object.and_then(|object| self.daemon_rollout(object, members));
         if template.is_none() {
             let message = |it: &str| {
                 format!(
@@ -95,12 +89,27 @@ impl Loader<'_> {
             template.filter(|_| !members.iter().any(|it| it.current)).unwrap_or(&traits.spec).clone();
         let class = self.factory.class(self.cluster, traits);
         self.workload().class = class;
-        self.cluster.daemons.push(Daemon::new(
-            family.name,
-            family.origin,
-            class,
-            known_by,
-            &self.cluster.symbols,
-        ));
+        let mut daemon = Daemon::new(family.name, family.origin, class, known_by, &self.cluster.symbols);
+        daemon.rollout = rollout;
+        self.cluster.daemons.push(daemon);
+    }
+
+    fn daemon_rollout(&mut self, object: &model::Workload, members: &[Member]) -> Option<Rollout> {
+        let Strategy::Rolling { max_surge, max_unavailable } = object.strategy else { return None };
+        let old: Vec<&Member> = members.iter().filter(|it| !it.current).collect();
+        self.report_rollout(object, &old);
+        // A DaemonSet rounds both up.
+        let [surge, unavailable] = [max_surge, max_unavailable].map(|amount| match amount {
+            CountOrPercent::Count(count) => count as usize,
+            CountOrPercent::Percent(percent) => {
+                (percent as usize).saturating_mul(members.len()).div_ceil(100)
+            }
+        });
+        let is_staying = |&pod: &PodId| {
+            self.cluster.pod(pod).node.is_some_and(|it| self.cluster.node(it).phase != Phase::Deleting)
+        };
+        let old: Vec<PodId> = old.iter().filter_map(|it| it.id).filter(is_staying).collect();
+        let at_once = if surge > 0 { surge } else { unavailable.max(1) };
+        (!old.is_empty()).then_some(Rollout { old, surges: surge > 0, at_once })
     }
 }

@@ -5,64 +5,14 @@ use alloc::vec::Vec;
 use crate::base::origin::Origin;
 use crate::base::symbol::Sym;
 use crate::base::{Map, Set, names};
-use crate::bind::{Binder, Filter};
 use crate::cluster::class::{Sight, Traits, VolumeTopology};
 use crate::cluster::node::{Phase, add_deprecated_labels};
 use crate::cluster::pool::MOST_STATIC_NODES;
 use crate::cluster::{ClassId, Cluster, NodeId, Pod, PodId};
 use crate::load::Release;
 use crate::manifest::model::{Expression, Label, NodeTerm};
-use crate::scheduling::matching::{Tolerance, wants_node};
 use crate::scheduling::requirements::Requirements;
 use crate::solve::claim::Claim;
-
-/// Binds a pod of each DaemonSet to each of the nodes that lacks one and can take it, and notes in
-/// `crowded` the nodes that have no room. Whether that changed what Karpenter sets aside.
-pub fn start_daemons(
-    cluster: &mut Cluster,
-    binder: &mut Binder,
-    nodes: &[NodeId],
-    crowded: &mut Map<usize, Vec<Sym>>,
-) -> bool {
-    let mut live = Set::default();
-    for &id in nodes {
-        let present: Set<_> =
-            cluster.usage(id).pods.iter().map(|&pod| cluster.class_of(pod).workload).collect();
-        for position in 0..cluster.daemons.len() {
-            let (daemon, node, symbols) = (&cluster.daemons[position], cluster.node(id), &cluster.symbols);
-            let class = cluster.class(daemon.class);
-            if present.contains(&class.workload)
-                || !wants_node(&class.spec, node.name, &node.labels, symbols)
-                || !Tolerance::lenient(&class.spec).bears_all(&node.taints, symbols)
-            {
-                continue;
-            }
-            let pod = Pod {
-                name: daemon.name,
-                ordinal: Some(id.index() as u32),
-                class: daemon.class,
-                ..Pod::default()
-            };
-            match binder.check(cluster, &pod, id) {
-                Ok(()) => {
-                    let pod = cluster.add_pod(pod);
-                    binder.bind(cluster, pod, id);
-                    live.insert(position);
-                }
-                Err(Filter::Resource(_) | Filter::HostPort(_)) => {
-                    crowded.entry(position).or_default().push(node.name)
-                }
-                Err(_) => {}
-            }
-        }
-    }
-    let changed =
-        live.into_iter().fold(false, |changed, position| cluster.daemon_is_live(position) | changed);
-    if changed {
-        cluster.refresh_pools();
-    }
-    changed
-}
 
 pub fn initialize(cluster: &mut Cluster, id: NodeId) {
     let mut node = cluster.node(id).clone();

@@ -1,6 +1,7 @@
 //! Karpenter's passes and kube-scheduler's bindings in turn, until the cluster comes to rest.
 
 mod controllers;
+mod daemons;
 mod trace;
 
 use alloc::format;
@@ -62,8 +63,7 @@ pub struct Outcome {
     pub launching_passes: u32,
     /// The most requirement items on a claim, by pool.
     pub most_items: Map<usize, usize>,
-    /// By DaemonSet, the nodes that had no room for its pod.
-    pub crowded_daemons: Map<usize, Vec<Sym>>,
+    pub crowded_daemons: daemons::Crowded,
     /// Static pools whose nodes could not be launched.
     pub static_faults: Vec<usize>,
     pub ending: Ending,
@@ -111,11 +111,9 @@ impl<'a> Simulator<'a> {
     pub fn run(mut self, passes: Option<u32>) -> Outcome {
         let unbound = self.cluster.pods().filter(|(_, pod)| pod.node.is_none());
         self.outcome.waiting = unbound.map(|(id, _)| id).collect();
-        let mut binder = Binder::default();
         let ready = self.cluster.nodes().filter(|(_, node)| node.phase == Phase::Initialized);
         let ready: Vec<NodeId> = ready.map(|(id, _)| id).collect();
-        controllers::start_daemons(self.cluster, &mut binder, &ready, &mut self.outcome.crowded_daemons);
-        self.trace.bound_early(self.cluster, &binder.bindings);
+        self.tend_daemons(&ready);
         self.fill_static_pools();
         self.settle(passes)
     }
@@ -163,7 +161,7 @@ impl<'a> Simulator<'a> {
         let mut stirred = self.finish_terminations();
         for release in self.releases.iter_mut() {
             for pod in controllers::retire(self.cluster, release) {
-                self.trace.deleted(self.cluster, pod);
+                self.trace.deleted(self.cluster, self.cluster.pod(pod));
                 self.cluster.remove_pod(pod);
                 stirred = true;
             }
@@ -190,7 +188,7 @@ impl<'a> Simulator<'a> {
         let mut freed = Vec::new();
         for pod in core::mem::take(&mut self.leaving) {
             freed.extend(self.cluster.pod(pod).node);
-            self.trace.deleted(self.cluster, pod);
+            self.trace.deleted(self.cluster, self.cluster.pod(pod));
             self.cluster.remove_pod(pod);
         }
         if freed.is_empty() {
@@ -200,15 +198,22 @@ impl<'a> Simulator<'a> {
         freed.dedup();
         freed.retain(|&id| self.cluster.node(id).phase == Phase::Initialized);
         let names: Set<Sym> = freed.iter().map(|&id| self.cluster.node(id).name).collect();
-        let crowded = &mut self.outcome.crowded_daemons;
-        crowded.retain(|_, nodes| {
+        self.outcome.crowded_daemons.retain(|_, nodes| {
             nodes.retain(|name| !names.contains(name));
             !nodes.is_empty()
         });
-        let mut binder = Binder::default();
-        controllers::start_daemons(self.cluster, &mut binder, &freed, crowded);
-        self.trace.bound_early(self.cluster, &binder.bindings);
+        self.tend_daemons(&freed);
         true
+    }
+
+    /// Starts the DaemonSet pods that these nodes lack, then takes each rollout as far as it goes.
+    fn tend_daemons(&mut self, nodes: &[NodeId]) {
+        let mut binder = Binder::default();
+        daemons::start(self.cluster, &mut binder, nodes, &mut self.outcome.crowded_daemons);
+        self.trace.bound_early(self.cluster, &binder.bindings);
+        let rolled = daemons::roll_out(self.cluster, &mut self.outcome.crowded_daemons);
+        rolled.deleted.iter().for_each(|pod| self.trace.deleted(self.cluster, pod));
+        self.trace.bound_early(self.cluster, &rolled.bindings);
     }
 
     fn real_waiting(&self) -> Vec<PodId> {
@@ -276,8 +281,7 @@ impl<'a> Simulator<'a> {
 
         let mut binder = Binder::default();
         // Once a DaemonSet has pods, Karpenter goes by them, so its next pass may differ.
-        moved |=
-            controllers::start_daemons(self.cluster, &mut binder, &ready, &mut self.outcome.crowded_daemons);
+        moved |= daemons::start(self.cluster, &mut binder, &ready, &mut self.outcome.crowded_daemons);
         let daemons = binder.bindings.len();
         binder.bind_planned(self.cluster, planned);
         self.outcome.waiting.retain(|&pod| self.cluster.pod(pod).node.is_none());
@@ -337,7 +341,7 @@ impl<'a> Simulator<'a> {
     /// Nodes that were starting turn ready, and those being deleted go unless a pod holds them.
     /// Whether there were any.
     fn finish_transitions(&mut self, ready: &mut Vec<NodeId>) -> bool {
-        let is_held = |id| self.cluster.usage(id).pods.iter().any(|&pod| self.cluster.pod(pod).holds_node);
+        let is_held = |id| self.cluster.usage(id).pods.iter().any(|&pod| self.cluster.pod(pod).holds_node());
         let changing =
             self.cluster.nodes().filter(|&(id, node)| node.phase != Phase::Initialized && !is_held(id));
         let changing: Vec<NodeId> = changing.map(|(id, _)| id).collect();

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use crate::base::names;
 use crate::base::symbol::{Sym, Symbols};
 use crate::cluster::node::Phase;
-use crate::cluster::{Cluster, NodeId, PodId};
+use crate::cluster::{Cluster, NodeId, Pod, PodId};
 use crate::load::Workload;
 use crate::report::{Binding, Claim, Override, Pass, Requirement};
 use crate::scheduling::constraint::Constraint;
@@ -40,8 +40,8 @@ impl<'a> Trace<'a> {
         self.workloads.map(|_| cluster.pod_name(cluster.pod(pod)))
     }
 
-    pub fn deleted(&mut self, cluster: &Cluster, pod: PodId) {
-        self.round.deleted_pods.extend(self.name(cluster, pod));
+    pub fn deleted(&mut self, cluster: &Cluster, pod: &Pod) {
+        self.round.deleted_pods.extend(self.workloads.map(|_| cluster.pod_name(pod)));
     }
 
     pub fn bound_early(&mut self, cluster: &Cluster, pairs: &[(PodId, NodeId)]) {

@@ -135,3 +135,14 @@ fn a_mismatch_is_told_from_its_shorter_side() {
         assert!(message.contains(said), "{message}");
     }
 }
+
+#[test]
+fn a_refused_pool_gets_a_line_too() {
+    let refused = pool_with("large", &[ON_DEMAND], "", "weight: 500");
+    let run = run(&[&pool("general", "m5.large"), &refused, &deployment("web", 1, "cpu: 8", "")]);
+    let message = &run.finding("too-small").message;
+    assert!(
+        message.ends_with("\nNodePool large is left out for its own error, so mend that first."),
+        "{message}"
+    );
+}

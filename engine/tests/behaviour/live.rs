@@ -202,26 +202,6 @@ fn a_free_volume_that_a_claim_could_bind_is_a_warning() {
 }
 
 #[test]
-fn a_changed_daemonset_is_a_warning() {
-    let at = |requests| {
-        on_old(&[
-            &pod_of("DaemonSet", "agent", "cpu: 100m"),
-            &workload("DaemonSet", "agent", requests, "", ""),
-        ])
-    };
-    assert!(at("cpu: 1").finding("not-modelled").message.contains("roll out"));
-    assert!(!at("cpu: 100m").warnings().contains(&"not-modelled"));
-}
-
-#[test]
-fn a_static_pool_with_surplus_nodes_is_a_warning() {
-    let nodes = ["one", "two"].map(|name| node(name, "us-east-2a", "karpenter.sh/nodepool: fixed", ""));
-    let gate = scenario("karpenter: {settings: {FEATURE_GATES: StaticCapacity=true}}");
-    let run = run(&[&pool_with("fixed", &[ON_DEMAND], "", "replicas: 1"), &gate, &nodes[0], &nodes[1]]);
-    assert!(run.finding("not-modelled").message.contains("2 nodes for 1 replica"));
-}
-
-#[test]
 fn a_plan_that_a_placement_group_cannot_hold_is_a_warning() {
     let warns = |strategy, replicas, pod: &str| {
         let class =
@@ -247,16 +227,4 @@ fn a_deleting_claim_drains_a_node_that_the_input_lacks() {
     ]);
     assert_eq!(run.counts(), (1, 0, 1));
     assert!(run.finding("nodes-deleting").message.contains("on old,"));
-}
-
-#[test]
-fn a_pod_that_may_not_be_disrupted_keeps_its_deleting_node_to_itself() {
-    let pod =
-        with_metadata(&replica("a", "cpu: 1", ""), "annotations: {karpenter.sh/do-not-disrupt: 'true'}");
-    let going = with_metadata(&node("old", "us-east-2a", "", ""), DELETED);
-    let at = |replicas| {
-        run(&[&pool("general", "m5.large"), &going, &pod, &deployment("web", replicas, "cpu: 1", "")])
-    };
-    assert_eq!((at(1).workload("web").bound, at(1).counts(), at(2).counts()), (1, (0, 0, 0), (1, 0, 1)));
-    assert!(at(1).finding("nodes-deleting").message.contains("keeps default/web-a-1"));
 }

@@ -9,8 +9,8 @@ use super::kubelet::KUBELET;
 use super::placement::{AFFINITY, RULES, SPREAD, TERM, TOLERATION};
 use super::pod::POD_SPEC;
 use super::{
-    admission, block_device, class_options, disruption, node, node_class, node_pool, node_template, overlay,
-    provisioner, scenario, selector_terms, storage, workload,
+    admission, block_device, budget, class_options, disruption, node, node_class, node_pool, node_template,
+    overlay, provisioner, scenario, selector_terms, storage, workload,
 };
 use crate::manifest::field::{Keys, keys};
 use crate::manifest::object::Object;
@@ -97,6 +97,7 @@ fn of_spec(kind: &str, v1: bool) -> Layout {
         "Job" => JOB,
         "CronJob" => &[("", K(workload::CRON_JOB)), ("jobTemplate.spec", Nested(JOB))],
         "HorizontalPodAutoscaler" => &[("", K(workload::AUTOSCALER))],
+        "PodDisruptionBudget" => &[("", K(budget::SPEC)), ("selector", Nested(LABEL_SELECTOR))],
         "NodePool" if v1 => &[
             ("", K(node_pool::SPEC)),
             ("", Nested(POOL)),

@@ -3,6 +3,7 @@
 mod admission;
 mod auto_mode;
 mod block_device;
+mod budget;
 mod class_options;
 mod common;
 mod container;
@@ -10,6 +11,7 @@ pub mod controller;
 mod disruption;
 mod expression;
 mod images;
+pub mod immutable;
 mod kubelet;
 mod layouts;
 mod node;
@@ -83,6 +85,7 @@ pub const KINDS: &[Kind] = &[
     Kind::namespaced("CronJob", &["batch/v1"], workload::cron_job).formerly(&["batch/v1beta1"]),
     Kind::namespaced("HorizontalPodAutoscaler", &["autoscaling/v2", "autoscaling/v1"], workload::autoscaler)
         .formerly(&["autoscaling/v2beta1", "autoscaling/v2beta2"]),
+    Kind::namespaced("PodDisruptionBudget", &["policy/v1"], budget::budget).formerly(&["policy/v1beta1"]),
     Kind::cluster("Node", CORE, node::node),
     Kind::cluster("Namespace", CORE, admission::namespace),
     Kind::namespaced("LimitRange", CORE, admission::limit_range),

@@ -8,6 +8,7 @@ use super::container::{containers, resources};
 use super::placement::{read_affinity, spreads, tolerations};
 use super::{controller, storage};
 use crate::base::finding::Severity;
+use crate::base::origin::At;
 use crate::manifest::field::{Field, Keys, keys};
 use crate::manifest::model::{Meta, Pod, PodSpec, PodTemplate, PodVolume, VolumeSource};
 
@@ -37,14 +38,26 @@ pub fn pod(root: Field, meta: Meta) {
         node: spec.get("nodeName").name(),
         finished: matches!(status.get("phase").str(), Some("Succeeded" | "Failed")),
         unschedulable,
-        do_not_disrupt: root.get("metadata").get("annotations").get("karpenter.sh/do-not-disrupt").str()
-            == Some("true"),
+        unready: condition(status, "Ready").is_some_and(|(_, status)| status == "False"),
+        do_not_disrupt: do_not_disrupt(
+            root.get("metadata").get("annotations").get("karpenter.sh/do-not-disrupt"),
+        ),
         nominated_node: status.get("nominatedNodeName").name(),
         volumes: volumes(spec),
         meta,
     };
     controller::detect(root, spec);
     root.object.keep(|all| &mut all.pods, pod.meta.handle(), pod);
+}
+
+/// Karpenter ignores any other value.
+fn do_not_disrupt(field: Field) -> Option<At<bool>> {
+    let text = field.str()?;
+    let is_duration = text.starts_with(|it: char| it.is_ascii_digit())
+        && text.ends_with(['h', 'm', 's'])
+        && text.chars().all(|it| "0123456789.hms".contains(it))
+        && text.contains(|it| ('1'..='9').contains(&it));
+    (text == "true" || is_duration).then(|| field.at(!is_duration))
 }
 
 /// The spec of an earlier pod of the same owner, where it is equal. That keeps a dump small.

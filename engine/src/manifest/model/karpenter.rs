@@ -224,3 +224,22 @@ pub struct CapacityBuffer {
     pub percentage: Option<At<u32>>,
     pub limits: Vec<Amount>,
 }
+
+/// A field that no update may change.
+#[derive(Clone, Debug)]
+pub struct Immutable {
+    /// As a `Place` names it.
+    pub object: Sym,
+    pub rule: UpdateRule,
+    /// Equal for two objects if the rule allows one to become the other.
+    pub value: At<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UpdateRule {
+    Replicas,
+    ClassGroup,
+    ClassKind,
+    ClaimSpec,
+    Role,
+}

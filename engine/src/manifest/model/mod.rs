@@ -39,6 +39,7 @@ pub struct Manifests {
     pub refused: Vec<Refused>,
     /// Each object, as a `Place` names it, with each code that its annotation allows.
     pub allowed: Set<(Sym, Sym)>,
+    pub immutable: Vec<Immutable>,
     /// What logs and events say. The objects rebuilt from them are among the others.
     pub logs: Logs,
 
@@ -62,6 +63,7 @@ pub struct Manifests {
     pub operated: Vec<Operated>,
     pub pod_templates: Vec<(Meta, PodTemplate)>,
     pub autoscalers: Vec<Autoscaler>,
+    pub budgets: Vec<DisruptionBudget>,
     pub namespaces: Vec<Meta>,
     pub limit_ranges: Vec<LimitRange>,
     pub runtime_classes: Vec<RuntimeClass>,
@@ -69,6 +71,16 @@ pub struct Manifests {
     pub volume_claims: Vec<VolumeClaim>,
     pub volumes: Vec<Volume>,
     pub storage_classes: Vec<StorageClass>,
+}
+
+impl Manifests {
+    /// Those that no other pool of their name stands in for.
+    pub fn refused_pools(&self, symbols: &Symbols) -> impl Iterator<Item = &Refused> {
+        self.refused.iter().filter(|it| {
+            matches!(&symbols[it.kind], "NodePool" | "Provisioner")
+                && self.pools.iter().all(|pool| pool.meta.name != it.name)
+        })
+    }
 }
 
 /// As much of a broken document as could be told; either field may be empty.

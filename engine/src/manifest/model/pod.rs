@@ -18,8 +18,10 @@ pub struct Pod {
     pub finished: bool,
     /// PodScheduled is False with reason Unschedulable.
     pub unschedulable: bool,
-    /// The annotation `karpenter.sh/do-not-disrupt` is `true`.
-    pub do_not_disrupt: bool,
+    /// Its Ready condition is False.
+    pub unready: bool,
+    /// The annotation `karpenter.sh/do-not-disrupt`: `true` for good, and `false` for a duration.
+    pub do_not_disrupt: Option<At<bool>>,
     pub nominated_node: Option<At<Sym>>,
     /// Volumes that need a claim. They are kept out of `spec`, which a StatefulSet's pods share.
     pub volumes: Vec<PodVolume>,

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::{CountOrPercent, LabelSelector, Meta, ObjectRef, PodTemplate, VolumeClaimSpec};
-use crate::base::origin::At;
+use crate::base::origin::{At, Origin};
 use crate::base::symbol::{Sym, Symbols};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -95,4 +95,15 @@ pub struct Autoscaler {
     pub max: At<u32>,
     /// `status.desiredReplicas` once it has been computed, else `status.currentReplicas`.
     pub current: Option<At<u32>>,
+}
+
+/// A PodDisruptionBudget.
+#[derive(Clone, Debug)]
+pub struct DisruptionBudget {
+    pub meta: Meta,
+    pub selector: Option<LabelSelector>,
+    /// The field by which it can never allow an eviction.
+    pub blocking: Option<Origin>,
+    /// It also guards pods that are not Ready.
+    pub spares_unhealthy: bool,
 }

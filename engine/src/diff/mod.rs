@@ -1,5 +1,7 @@
 //! Compares the steady states of two inputs.
 
+mod updates;
+
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -17,7 +19,9 @@ pub fn diff(old: &Simulation, new: &Simulation) -> Diff {
     let (before, after) = (old.plan(), new.plan());
     let workloads = workloads(&before, &after);
     let (resolved, added) = unmatched_findings(&before, &after);
-    let worse = workloads.iter().any(|it| it.newly_pending > 0)
+    let refused = new.locator().findings(&updates::refused(old, new));
+    let worse = !refused.is_empty()
+        || workloads.iter().any(|it| it.newly_pending > 0)
         || added.iter().any(|it| it.severity == Severity::Error && !is_next_cause(it, &resolved, &after));
     Diff {
         format_version: FORMAT_VERSION,
@@ -28,7 +32,7 @@ pub fn diff(old: &Simulation, new: &Simulation) -> Diff {
         workloads,
         pools: pools(old, new),
         nodes: nodes(&before, &after),
-        new_findings: added.into_iter().cloned().collect(),
+        new_findings: refused.into_iter().chain(added.into_iter().cloned()).collect(),
         resolved_findings: resolved.into_iter().cloned().collect(),
     }
 }
