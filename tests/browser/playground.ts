@@ -140,7 +140,7 @@ export function pageTest(
       await body(playground);
       assert.deepEqual(playground.errors, []);
       assert.deepEqual(
-        playground.requests.filter((request) => !request.startsWith(url)),
+        playground.requests.filter((request) => !request.startsWith(url) && !request.startsWith("blob:")),
         [],
       );
     } finally {

@@ -37,6 +37,20 @@ impl Catalog {
     pub fn region(&self) -> String {
         self.0.region.clone()
     }
+
+    #[wasm_bindgen(getter)]
+    pub fn currency(&self) -> String {
+        self.0.currency.clone()
+    }
+
+    #[wasm_bindgen(getter, js_name = typeCount)]
+    pub fn type_count(&self) -> usize {
+        self.0.types.len()
+    }
+
+    pub fn vocabulary(&self) -> Result<String, JsError> {
+        Ok(serde_json::to_string(&engine::vocabulary::Vocabulary::of(self.0.clone())?)?)
+    }
 }
 
 /// Manifests that have been read, and wait for their region's catalog.
@@ -56,9 +70,7 @@ impl Input {
         options: &str,
     ) -> Result<Input, JsError> {
         let options = from_json("options", options)?;
-        let sources: Vec<_> =
-            names.into_iter().zip(texts).map(|(name, text)| engine::Source::new(name, text)).collect();
-        Ok(Self { input: engine::Input::read_with(&sources, namespace, &options), options })
+        Ok(Self { input: engine::Input::read_with(&sources(names, texts), namespace, &options), options })
     }
 
     #[wasm_bindgen(getter)]
@@ -69,6 +81,11 @@ impl Input {
     /// Consumes the input.
     pub fn simulate(self, catalog: &Catalog) -> Result<Simulation, JsError> {
         Ok(Simulation(engine::Simulation::run(self.input, catalog.0.clone(), &self.options)?))
+    }
+
+    /// Consumes the input.
+    pub fn fix(self, catalog: &Catalog, assume: bool) -> Result<String, JsError> {
+        Ok(serde_json::to_string(&engine::fix(self.input, catalog.0.clone(), &self.options, assume)?)?)
     }
 }
 
@@ -89,6 +106,17 @@ impl Simulation {
     pub fn types(&self) -> Result<String, JsError> {
         Ok(serde_json::to_string(&self.0.types())?)
     }
+}
+
+/// The manifests, with only the fields that scheduling reads.
+#[wasm_bindgen(js_name = exportSources)]
+pub fn export(names: Vec<String>, texts: Vec<String>, options: &str) -> Result<String, JsError> {
+    let options = from_json("options", options)?;
+    Ok(serde_json::to_string(&engine::export(&sources(names, texts), &options, &|_| {}))?)
+}
+
+fn sources(names: Vec<String>, texts: Vec<String>) -> Vec<engine::Source> {
+    names.into_iter().zip(texts).map(|(name, text)| engine::Source::new(name, text)).collect()
 }
 
 fn from_json<T: DeserializeOwned>(what: &str, json: &str) -> Result<T, JsError> {

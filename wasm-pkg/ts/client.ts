@@ -1,6 +1,7 @@
-// The page's side of the worker: only the newest request counts.
+// The page's side of the worker. Requests wait in lanes, and in each lane only the newest counts.
 
-import type { Reply, Request } from "./protocol.ts";
+import { Downloads } from "./downloads.ts";
+import type { Delivery, Reply, Request } from "./protocol.ts";
 
 /** How long a run that nobody waits for may hold up the next one. A restart costs less than this. */
 const PATIENCE_MS = 1000;
@@ -12,57 +13,114 @@ export class CrashError extends Error {
 
 interface Job {
   request: Request;
+  lane: string;
+  /** Nobody waits for its report any more. */
+  abandoned?: true;
   resolve(json: string | undefined): void;
-  reject(error: Error): void;
+  reject(error: unknown): void;
+}
+
+function usualLane({ report: { kind } }: Request): string {
+  return kind === "plan" || kind === "explain" || kind === "types" ? "answer" : kind;
 }
 
 export class Client {
-  readonly #script: URL;
+  readonly #downloads: Downloads;
+  /** In the order of their turns. */
+  #waiting: Job[] = [];
   #worker: Worker | undefined;
   #running: Job | undefined;
-  #waiting: Job | undefined;
   #patience: ReturnType<typeof setTimeout> | undefined;
   #overdue = false;
 
+  /** Starts to load the engine. If that fails, the first request tries again and reports it. */
   constructor(script: URL) {
-    this.#script = script;
+    this.#downloads = new Downloads(script);
+    this.#load().catch(() => {});
   }
 
-  /** Resolves to the report as JSON text, or to nothing if a later request took its place. */
-  ask(request: Request): Promise<string | undefined> {
+  /** Resolves to the report as JSON text, or to nothing if it was cancelled or a later one took its lane. */
+  ask(request: Request, lane: string = usualLane(request)): Promise<string | undefined> {
     return new Promise((resolve, reject) => {
-      this.#running?.resolve(undefined);
-      this.#waiting?.resolve(undefined);
-      this.#waiting = { request, resolve, reject };
+      this.#abandon(lane);
+      this.#waiting.push({ request, lane, resolve, reject });
       this.#advance();
     });
   }
 
-  #advance(): void {
-    if (!this.#waiting) return;
-    if (this.#overdue) this.#stop();
-    if (this.#running) return;
-    this.#running = this.#waiting;
-    this.#waiting = undefined;
-    this.#worker ??= this.#start();
-    this.#worker.postMessage(this.#running.request);
+  /** Drops the requests of one lane, or of all, and ends their run at once. */
+  cancel(lane?: string): void {
+    this.#abandon(lane);
+    if (this.#running?.abandoned) this.#stop();
+    this.#advance();
   }
 
-  #start(): Worker {
-    const worker = new Worker(this.#script, { type: "module" });
-    worker.onmessage = ({ data }: MessageEvent<Reply>) => this.#receive(data);
-    worker.onerror = ({ message }) =>
-      this.#receive({ kind: "crash", message: message ?? "the worker's script could not be loaded" });
+  /** Fetches a shipped catalog ahead of need. */
+  async preload(region: string): Promise<void> {
+    await this.#downloads.catalog(region);
+  }
+
+  #abandon(lane: string | undefined): void {
+    for (const job of [this.#running, ...this.#waiting]) {
+      if (!job || (lane !== undefined && job.lane !== lane)) continue;
+      job.abandoned = true;
+      job.resolve(undefined);
+    }
+    this.#waiting = this.#waiting.filter((job) => !job.abandoned);
+  }
+
+  #advance(): void {
+    if (this.#waiting.length === 0) return;
+    if (this.#overdue && this.#running?.abandoned) this.#stop();
+    if (this.#running) return;
+    this.#running = this.#waiting.shift();
+    if (this.#running) void this.#send(this.#running);
+  }
+
+  async #send(job: Job): Promise<void> {
+    try {
+      if (!this.#worker) {
+        const files = await this.#load();
+        if (this.#running !== job) return;
+        this.#worker = this.#start(...files);
+      }
+      this.#worker.postMessage(job.request);
+    } catch (error) {
+      if (this.#running !== job) return;
+      job.reject(error);
+      this.#finish();
+      this.#advance();
+    }
+  }
+
+  #load(): Promise<[string, WebAssembly.Module]> {
+    return Promise.all([this.#downloads.script(), this.#downloads.module()]);
+  }
+
+  #start(script: string, module: WebAssembly.Module): Worker {
+    const worker = new Worker(script, { type: "module" });
+    worker.onmessage = ({ data }: MessageEvent<Reply>) => this.#receive(data, worker);
+    worker.onerror = ({ message }) => {
+      const refusal = "the worker could not start; the page's policy should allow `worker-src blob:`";
+      this.#receive({ kind: "crash", message: message ?? refusal }, worker);
+    };
+    worker.postMessage({ file: "module", module } satisfies Delivery);
     return worker;
   }
 
-  #receive(reply: Reply): void {
+  #receive(reply: Reply, worker: Worker): void {
     switch (reply.kind) {
       case "started":
         this.#patience = setTimeout(() => {
           this.#overdue = true;
           this.#advance();
         }, PATIENCE_MS);
+        return;
+      case "need":
+        this.#downloads.catalog(reply.region).then(
+          (text) => worker.postMessage({ file: "catalog", text } satisfies Delivery),
+          ({ message }: Error) => worker.postMessage({ file: "missing", message } satisfies Delivery),
+        );
         return;
       case "report":
         this.#running?.resolve(reply.json);

@@ -1,35 +1,82 @@
 // The package's API, for browsers and Node.js. It runs on the calling thread.
 
-import type { Simulation } from "../generated/dryfit.js";
-import { type RunOptions, simulate } from "./engine.ts";
-import type { Manifests, Query, Report } from "./types.ts";
+import type { Simulation, Catalog as WasmCatalog } from "../generated/dryfit.js";
+import { Engine } from "./engine.ts";
+import { packed } from "./packed.ts";
+import type { Explanation, Fixed, Manifests, Options, Plan, Query, Region, TypeList } from "./types.ts";
 
-export type { Catalog } from "../generated/dryfit.js";
-export { loadCatalog, parseCatalog, type RunOptions, regions } from "./engine.ts";
 export type * from "./types.ts";
 
+/** What EC2 sells in one region. It comes from `loadCatalog` or `parseCatalog`. */
+export interface Catalog {
+  readonly region: string;
+  /** The ISO 4217 code of its prices. */
+  readonly currency: string;
+  readonly typeCount: number;
+}
+
+export interface RunOptions extends Options {
+  /** Used in place of the region's shipped snapshot. */
+  catalog?: Catalog;
+}
+
+export interface FixOptions extends RunOptions {
+  /** Also applies fixes that rest on something outside the input. */
+  assume?: boolean;
+}
+
+const engine = new Engine(packed);
+
 /** The nodes that the manifests would get, as `dryfit plan` gives them. */
-export function plan(manifests: Manifests, options: RunOptions = {}): Promise<Report> {
+export function plan(manifests: Manifests, options: RunOptions = {}): Promise<Plan> {
   return report(manifests, options, (simulation) => simulation.plan());
 }
 
 /** Every reason that each instance type was rejected, as `dryfit explain` gives them. */
-export function explain(manifests: Manifests, options: RunOptions & Query = {}): Promise<Report> {
+export async function explain(manifests: Manifests, options: RunOptions & Query = {}): Promise<Explanation> {
   const { workload, pool, ...rest } = options;
   return report(manifests, rest, (simulation) => simulation.explain(JSON.stringify({ workload, pool })));
 }
 
 /** The instance types that the pools allow, as `dryfit types` gives them. */
-export function types(manifests: Manifests = [], options: RunOptions = {}): Promise<Report> {
+export function types(manifests: Manifests = [], options: RunOptions = {}): Promise<TypeList> {
   return report(manifests, options, (simulation) => simulation.types());
 }
 
-async function report(
+/** The manifests with the best verified fixes applied, as by `dryfit fix`, and the plan for them. */
+export async function fix(manifests: Manifests, options: FixOptions = {}): Promise<Fixed> {
+  const { assume = false, ...rest } = options;
+  if (typeof assume !== "boolean") throw new TypeError("assume should be true or false");
+  const [input, catalog] = await read(manifests, rest);
+  return JSON.parse(input.fix(catalog, assume));
+}
+
+/** The regions that have a snapshot. */
+export function regions(): Promise<Region[]> {
+  return engine.regions();
+}
+
+/** Loads the shipped snapshot of one region, once. */
+export function loadCatalog(region: string): Promise<Catalog> {
+  return engine.loadCatalog(region);
+}
+
+/** Reads the text of a snapshot. */
+export function parseCatalog(snapshot: string): Promise<Catalog> {
+  return engine.parseCatalog(snapshot);
+}
+
+function read(manifests: Manifests, { catalog, ...options }: RunOptions): ReturnType<Engine["read"]> {
+  return engine.read(manifests, options, catalog as WasmCatalog | undefined);
+}
+
+async function report<T>(
   manifests: Manifests,
   options: RunOptions,
   write: (simulation: Simulation) => string,
-): Promise<Report> {
-  const simulation = await simulate(manifests, options);
+): Promise<T> {
+  const [input, catalog] = await read(manifests, options);
+  const simulation = input.simulate(catalog);
   try {
     return JSON.parse(write(simulation));
   } finally {

@@ -5,12 +5,36 @@ import type { Options, Query, Source } from "./types.ts";
 export interface Request {
   sources: Source[];
   options: Options;
-  report: { kind: "plan" } | { kind: "explain"; query: Query } | { kind: "types" };
+  /** The text of a snapshot, to use in place of the shipped one. */
+  catalog?: string | null;
+  report:
+    | { kind: "plan" }
+    | { kind: "explain"; query: Query }
+    | { kind: "types" }
+    | { kind: "fix"; assume?: boolean }
+    | { kind: "export" }
+    | { kind: "vocabulary" }
+    /** Gives a `CatalogSummary`. */
+    | { kind: "catalog" };
 }
 
+export interface CatalogSummary {
+  region: string;
+  currency: string;
+  types: number;
+}
+
+/** The worker fetches nothing. The page hands it its files, and keeps them for the next worker. */
+export type Delivery =
+  | { file: "module"; module: WebAssembly.Module }
+  | { file: "catalog"; text: string }
+  | { file: "missing"; message: string };
+
 export type Reply =
-  /** The engine is loaded and has taken the request up. One of the others follows. */
+  /** The engine is loaded and has taken the request up. A report, an error or a crash follows. */
   | { kind: "started" }
+  /** It waits for the delivery of this region's catalog. */
+  | { kind: "need"; region: string }
   /** As text, which crosses threads far faster than a tree of objects. */
   | { kind: "report"; json: string }
   | { kind: "error"; message: string }

@@ -1,0 +1,54 @@
+// Lays out the npm package, and the engine's part of the site. Paths are from the workspace's root.
+
+import { cp, readdir, readFile, rm } from "node:fs/promises";
+import { gzipSync } from "node:zlib";
+import { type BuildOptions, build, type Plugin } from "esbuild";
+
+const WASM = "wasm-pkg/generated/dryfit_bg.wasm";
+const SNAPSHOTS = "catalog-snapshots";
+const DIST = "wasm-pkg/dist";
+
+const common: BuildOptions = { bundle: true, format: "esm", target: "es2022", logLevel: "warning" };
+
+async function regions(): Promise<string[]> {
+  const names = await readdir(SNAPSHOTS);
+  return names.filter((name) => name.endsWith(".txt")).map((name) => name.replace(".txt", ""));
+}
+
+/** The module `dryfit:packed`, which imports each file as a chunk of its own. */
+const packed: Plugin = {
+  name: "packed",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^dryfit:packed$/ }, ({ path }) => ({ path, namespace: "packed" }));
+    onLoad({ filter: /./, namespace: "packed" }, async () => {
+      const loads = (await regions()).map((code) => `"${code}": () => import("./${SNAPSHOTS}/${code}.txt")`);
+      const contents = `export const module = () => import("./${WASM}"), catalogs = { ${loads.join()} };`;
+      return { contents, resolveDir: "." };
+    });
+    onLoad({ filter: /\.wasm$/ }, async ({ path }) => ({
+      contents: gzipSync(await readFile(path)),
+      loader: "base64",
+    }));
+  },
+};
+
+export async function buildPackage(): Promise<void> {
+  await rm(DIST, { recursive: true, force: true });
+  await build({
+    ...common,
+    entryPoints: { index: "wasm-pkg/ts/index.ts", worker: "wasm-pkg/ts/packed-worker.ts" },
+    splitting: true,
+    chunkNames: "chunks/[name]-[hash]",
+    plugins: [packed],
+    outdir: DIST,
+  });
+}
+
+/** What `ts/downloads.ts` fetches. */
+export async function buildEngine(site: string): Promise<void> {
+  await build({ ...common, entryPoints: ["wasm-pkg/ts/worker.ts"], minify: true, outdir: `${site}/engine` });
+  await cp(WASM, `${site}/engine/dryfit.wasm`);
+  for (const code of await regions()) {
+    await cp(`${SNAPSHOTS}/${code}.txt`, `${site}/engine/catalogs/${code}.txt`);
+  }
+}
