@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use serde::Serialize;
 
 use crate::base::names;
+use crate::base::order::Order;
 use crate::manifest::kinds::{self, KINDS};
 use crate::{Catalog, Error, Input, Options, Simulation};
 
@@ -64,7 +65,7 @@ impl Vocabulary {
                     .collect(),
             };
             let rank = |value: &str| value.parse().unwrap_or(u32::MAX);
-            values.sort_unstable_by(|a, b| (rank(a), a).cmp(&(rank(b), b)));
+            values.order_by(|a, b| (rank(a), a).cmp(&(rank(b), b)));
             values.dedup();
             labels.push(LabelValues { key: symbols[key].into(), values: strings(&values) });
         }

@@ -2,6 +2,7 @@
 
 pub mod finding;
 pub mod names;
+pub mod order;
 pub mod origin;
 pub mod quantity;
 pub mod remedy;

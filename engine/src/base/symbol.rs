@@ -9,6 +9,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use super::names;
+use super::order::Order;
 
 /// An interned string. Symbols order by first appearance, not by text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -76,7 +77,7 @@ impl Symbols {
 
     pub fn sorted(&self, symbols: impl IntoIterator<Item = Sym>) -> Vec<&str> {
         let mut texts: Vec<&str> = symbols.into_iter().map(|symbol| &self[symbol]).collect();
-        texts.sort_unstable();
+        texts.order();
         texts.dedup();
         texts
     }

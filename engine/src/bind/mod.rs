@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use core::cmp::Reverse;
 
 use self::tallies::Tallies;
+use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::quantity::Quantity;
 use crate::base::symbol::Sym;
@@ -108,7 +109,7 @@ impl Binder {
 
     /// Binds what fits, in queue order, each pod to the least allocated node that passes.
     pub fn bind_anywhere(&mut self, cluster: &mut Cluster, mut pods: Vec<PodId>) {
-        pods.sort_by_cached_key(|&pod| {
+        pods.order_by_cached_key(|&pod| {
             (
                 Reverse(cluster.class_of(pod).spec.priority.map_or(0, |priority| priority.value)),
                 cluster.pod(pod).rank,

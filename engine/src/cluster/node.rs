@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use super::{Attachment, PodId};
 use crate::base::names;
+use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::symbol::Sym;
 use crate::catalog::{Price, PriceSource};
@@ -81,7 +82,7 @@ impl Node {
             || self.attach_limits.iter().all(|&(driver, limit)| {
                 let volumes = attached.iter().copied().flatten().chain(wanted);
                 let mut claims: Vec<Sym> = volumes.filter(|v| v.driver == driver).map(|v| v.claim).collect();
-                claims.sort_unstable();
+                claims.order();
                 claims.dedup();
                 claims.len() <= limit as usize || wanted.iter().all(|volume| volume.driver != driver)
             })

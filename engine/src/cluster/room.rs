@@ -6,6 +6,7 @@ use core::cmp::Reverse;
 
 use super::daemons::DaemonGroup;
 use crate::base::names;
+use crate::base::order::Order;
 use crate::base::quantity::Quantity;
 use crate::base::symbol::Sym;
 use crate::manifest::model::{Amount, HostPort};
@@ -20,7 +21,7 @@ struct Ladder(Vec<(Quantity, TypeSet)>);
 impl Ladder {
     fn new(amounts: impl Iterator<Item = Quantity>) -> Self {
         let mut amounts: Vec<(usize, Quantity)> = amounts.enumerate().collect();
-        amounts.sort_unstable_by_key(|&(_, amount)| Reverse(amount));
+        amounts.order_by_key(|&(_, amount)| Reverse(amount));
         let mut reached = TypeSet::with_capacity(amounts.len());
         let rungs = amounts.chunk_by(|a, b| a.1 == b.1).map(|equal| {
             reached.extend(equal.iter().map(|&(index, _)| index));

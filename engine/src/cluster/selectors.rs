@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use super::class::PodClass;
 use super::{ClassId, NodeId, RepellentId, SelectorId};
 use crate::base::Map;
+use crate::base::order::Order;
 use crate::base::origin::At;
 use crate::base::symbol::{Sym, Symbols};
 use crate::manifest::model::{AffinityTerm, Expression, Labels, Operator};
@@ -25,7 +26,7 @@ impl Selector {
     pub fn new(namespace: Sym, expressions: Option<Vec<Expression>>) -> Self {
         let missing = expressions.is_none();
         let mut expressions = expressions.unwrap_or_default();
-        expressions.sort_by_key(|expression| expression.key.value);
+        expressions.order_by_key(|expression| expression.key.value);
         expressions.dedup();
         Self { namespaces: Some(alloc::vec![namespace]), expressions, missing }
     }
@@ -140,7 +141,7 @@ impl Selectors {
             None if namespaces.is_empty() => namespaces.push(own),
             None => {}
         }
-        namespaces.sort_unstable();
+        namespaces.order();
         namespaces.dedup();
         Some(namespaces)
     }
@@ -190,7 +191,7 @@ impl Selectors {
         let candidates = anchors.filter_map(|anchor| self.by_anchor.get(&anchor)).flatten().copied();
         let mut matching: Vec<SelectorId> =
             candidates.filter(|&s| self.tally(s).selector.matches(class, symbols)).collect();
-        matching.sort_unstable();
+        matching.order();
         self.matching.push(matching);
         labels().for_each(|label| self.classes_by_label.entry(label).or_default().push(id));
     }

@@ -7,6 +7,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
+use crate::base::order::Order;
 use crate::report::{
     Diff, FORMAT_VERSION, Finding, NodeChange, Plan, Pods, PoolChange, Severity, Side, Workload,
     WorkloadChange,
@@ -61,7 +62,7 @@ fn workloads(old: &Plan, new: &Plan) -> Vec<WorkloadChange> {
         }
     }
     let mut changes: Vec<_> = pairs.into_values().filter_map(|pair| workload(pair, &new.findings)).collect();
-    changes.sort_by_key(|it| Reverse((it.newly_pending, it.newly_placed)));
+    changes.order_by_key(|it| Reverse((it.newly_pending, it.newly_placed)));
     changes
 }
 

@@ -3,6 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use crate::base::order::Order;
 use crate::base::remedy::Step;
 use crate::manifest::fragment::Shape;
 use crate::manifest::{self, path_text};
@@ -47,7 +48,7 @@ impl<'t> Level<'t> {
         own.retain(|it| {
             (self.node.extent.start as usize..=self.node.extent.end as usize).contains(&it.start())
         });
-        own.sort_by_key(Self::start);
+        own.order_by_key(Self::start);
         own
     }
 }

@@ -3,6 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use crate::base::order::Order;
 use crate::base::origin::Source;
 use crate::report::Edit;
 
@@ -68,7 +69,7 @@ impl Draft {
             end: to.saturating_add_signed(-before - within),
             text: [&now[from..new.start], &new.text, &now[new.end..to]].concat(),
         });
-        self.splices.sort_by_key(|it| (it.source, it.start));
+        self.splices.order_by_key(|it| (it.source, it.start));
         self.sources[new.source].text = [&now[..new.start], &new.text, &now[new.end..]].concat().into();
         self.recent.push(new);
     }

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use super::funnel::{Demand, Party, Test, request_origin};
 use super::reasons::Reasons;
 use crate::base::names;
+use crate::base::order::Order;
 use crate::base::origin::{At, Origin};
 use crate::base::quantity::Quantity;
 use crate::base::symbol::Sym;
@@ -59,7 +60,7 @@ impl<'a> ConflictSet<'a> {
             return set;
         }
         let mut order: Vec<usize> = (0..set.all.len()).filter(|&at| !is_given(&set.all[at])).collect();
-        order.sort_by_key(|&at| (set.all[at].step == fatal, core::cmp::Reverse(at)));
+        order.order_by_key(|&at| (set.all[at].step == fatal, core::cmp::Reverse(at)));
         // A contradiction reads as DoesNotExist, so dropping one member can free one that was needed.
         while order.iter().fold(false, |dropped, &at| set.try_drop(at) | dropped) {}
         set
@@ -77,7 +78,7 @@ impl<'a> ConflictSet<'a> {
     pub fn members(&self) -> Vec<(usize, &Member<'a>)> {
         let mut members: Vec<_> = self.all.iter().enumerate().filter(|&(at, _)| self.needed[at]).collect();
         members.retain(|(_, it)| !it.origin.same(Origin::NONE));
-        members.sort_by_key(|&(at, it)| {
+        members.order_by_key(|&(at, it)| {
             (it.step != self.fatal, !matches!(it.part, Part::Test(..)), core::cmp::Reverse(at))
         });
         members

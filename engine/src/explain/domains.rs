@@ -8,6 +8,7 @@ use super::Explainer;
 use super::funnel::{self, Funnel, Question};
 use super::reasons::Reasons;
 use super::wording;
+use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::symbol::Sym;
 use crate::base::{Map, names};
@@ -70,7 +71,7 @@ impl Explainer<'_> {
             Domain { name, count, launchable, source }
         };
         let mut domains: Vec<Domain> = sources.into_iter().map(domain).collect();
-        domains.sort_unstable_by_key(|domain| &symbols[domain.name]);
+        domains.order_by_key(|domain| &symbols[domain.name]);
         domains
     }
 

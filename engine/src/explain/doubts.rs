@@ -8,6 +8,7 @@ use super::funnel::request_origin;
 use super::remedies::topology::confine;
 use super::{Explainer, wording};
 use crate::base::finding::Finding;
+use crate::base::order::Order;
 use crate::base::quantity::Quantity;
 use crate::base::remedy::{Change, Intent, Remedy, Spot};
 use crate::base::symbol::Sym;
@@ -74,7 +75,7 @@ impl Explainer<'_> {
                     (stated.iter().all(|it| it.zone.value != zone.name), String::from(&symbols[zone.name]))
                 })
                 .collect();
-            others.sort();
+            others.order();
             let used = used.iter().map(|&it| symbols[it].into()).collect();
             (!others.is_empty()).then(|| Exposure {
                 workload,

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 
 use super::sieve::Sieve;
 use crate::base::names;
+use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::quantity::Quantity;
 use crate::base::symbol::Sym;
@@ -312,7 +313,7 @@ fn standing(
 ) -> (Standing, Option<Constraint>) {
     let (symbols, group) = (&cluster.symbols, rule.group);
     let mut domains: Vec<(Sym, u32)> = rule.own_domains(symbols).collect();
-    domains.sort_unstable_by_key(|&(domain, _)| &symbols[domain]);
+    domains.order_by_key(|&(domain, _)| &symbols[domain]);
     let open: Vec<Sym> = domains
         .iter()
         .filter(|(_, count)| rule.counts.contains(&i64::from(*count)))

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use super::causes::Cause;
 use super::{Explainer, wording};
+use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::remedy::{Change, Intent, Remedy, Spot};
 use crate::base::symbol::Sym;
@@ -155,7 +156,7 @@ impl Explainer<'_> {
         unused.retain(|label| {
             !names::is_well_known(label.key) && classes.iter().all(|it| !refers_to(&it.spec, label.key))
         });
-        unused.sort_by_key(|it| {
+        unused.order_by_key(|it| {
             self.written.given.origins.get(it.origin).and_then(|it| it.span).map(|it| it.start)
         });
         let gone = unused.get(unused.len().checked_sub(excess)?..)?;

@@ -8,6 +8,7 @@ use super::funnel::{Demand, Party, Test};
 use super::lints::values::nearest;
 use super::reasons::Reasons;
 use super::wording;
+use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::{names, text};
 use crate::manifest::model::Operator;
@@ -80,7 +81,7 @@ impl Reasons<'_> {
     /// What the types have for the demand's key. Against a bound, only the nearest figure matters.
     fn values_against(&self, demand: &Demand, types: &TypeSet) -> String {
         let mut values = self.symbols.sorted(self.all.values_among(demand.key(), types));
-        values.sort_by_key(|value| value.parse::<u64>().ok());
+        values.order_by_key(|value| value.parse::<u64>().ok());
         let unit =
             if [names::INSTANCE_MEMORY, names::GPU_MEMORY].contains(&demand.key()) { " MiB" } else { "" };
         match (values.as_slice(), demand.expression.operator) {

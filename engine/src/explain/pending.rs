@@ -12,6 +12,7 @@ use super::funnel::{Funnel, Question, Standing, Test};
 use super::reasons::Reasons;
 use super::wording;
 use crate::base::finding::Finding;
+use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::{Set, names, text};
 use crate::cluster::{ClassId, PodId, WorkloadId};
@@ -143,7 +144,7 @@ impl Explainer<'_> {
         let (cluster, symbols) = (self.cluster, &self.cluster.symbols);
         let mut funnels: Vec<Funnel> =
             (0..cluster.pools.len()).map(|pool| self.stuck_funnel(class, pool)).collect();
-        funnels.sort_by_cached_key(|funnel| Reverse(closeness(cluster, funnel)));
+        funnels.order_by_cached_key(|funnel| Reverse(closeness(cluster, funnel)));
         if funnels.iter().any(|funnel| !funnel.survivors.is_clear()) {
             return None;
         }

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use super::funnel::{Demand, Step, Test, request_origin};
 use crate::base::names;
+use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::symbol::Sym;
 use crate::cluster::Cluster;
@@ -174,7 +175,7 @@ impl<'a> Sieve<'a> {
         let Some(class) = class else { return };
         let mut wanted: Vec<_> = requests.nonzero().collect();
         // A device rules out the most, and says the most about what the pod is for.
-        wanted.sort_by_key(|(resource, _)| CORE.contains(resource));
+        wanted.order_by_key(|(resource, _)| CORE.contains(resource));
         for (resource, quantity) in wanted {
             let rejected = self.failing(|types| room.keep_having(resource, quantity, types));
             let add = if resource == names::PODS { Self::reject_any } else { Self::reject };

@@ -9,6 +9,7 @@ use super::funnel::{self, Funnel, Question, Test};
 use super::reasons::Reasons;
 use super::{Explainer, wording};
 use crate::base::finding::Finding;
+use crate::base::order::Order;
 use crate::base::origin::{At, Origin};
 use crate::base::quantity::Quantity;
 use crate::base::symbol::Sym;
@@ -40,7 +41,7 @@ impl Explainer<'_> {
             }
         }
         let mut landings: Vec<Landing> = nodes.into_iter().collect();
-        landings.sort_unstable_by_key(|it| it.0);
+        landings.order_by_key(|it| it.0);
         let each = |note: fn(&Self, &Landing) -> Option<Finding>| {
             landings
                 .iter()

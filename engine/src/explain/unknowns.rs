@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use crate::base::Set;
 use crate::base::finding::{Finding, Severity};
+use crate::base::order::Order;
 use crate::base::origin::{Origin, Origins};
 use crate::base::symbol::Symbols;
 use crate::paste::placeholder;
@@ -28,7 +29,7 @@ pub fn qualify(input: &mut Vec<Finding>, plan: &mut Vec<Finding>, origins: &Orig
     let mut places: Vec<_> = with_code("placeholders")
         .filter_map(|&origin| origins.get(origin)?.span.map(|span| ((span.source, span.start), origin)))
         .collect();
-    places.sort_by_key(|&(start, _)| start);
+    places.order_by_key(|&(start, _)| start);
     let within = |origin: &Origin| {
         let span = origins.get(*origin)?.span?;
         let &(start, found) = places.get(places.partition_point(|it| it.0 < (span.source, span.start)))?;

@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use super::Search;
 use super::trial::Lab;
 use crate::base::finding::{Finding, Severity};
+use crate::base::order::Order;
 use crate::base::remedy::Intent;
 use crate::catalog::Catalog;
 use crate::edit::Draft;
@@ -28,7 +29,7 @@ pub fn fix(input: Input, catalog: Arc<Catalog>, options: &Options, assume: bool)
         let findings: Vec<_> = simulation.faults().filter(|it| !simulation.is_allowed(it)).cloned().collect();
         let mut search = Search::new(&simulation, &mut lab);
         let mut order = search.order(&findings);
-        order.sort_by_key(|&at| postponed.contains(&findings[at].message));
+        order.order_by_key(|&at| postponed.contains(&findings[at].message));
         let best = order.into_iter().map(|at| &findings[at]).find_map(|finding| {
             let wanted = |intent| finding.severity == Severity::Error || intent <= Intent::Spelled;
             finding.remedies.iter().any(|it| wanted(it.intent)).then_some(())?;

@@ -10,6 +10,7 @@ use alloc::vec::Vec;
 pub use self::apply::fix;
 use self::trial::{Lab, Trial};
 use crate::base::finding::{Finding, Severity};
+use crate::base::order::Order;
 use crate::base::origin::Source;
 use crate::base::remedy::{Intent, Remedy};
 use crate::catalog::PriceSource;
@@ -67,7 +68,7 @@ impl Candidate {
 
 fn ranked(remedies: &[Remedy]) -> Vec<&Remedy> {
     let mut remedies: Vec<&Remedy> = remedies.iter().collect();
-    remedies.sort_by_key(|it| (!it.assumes.is_empty(), it.intent));
+    remedies.order_by_key(|it| (!it.assumes.is_empty(), it.intent));
     remedies
 }
 
@@ -175,7 +176,7 @@ impl<'a> Search<'a> {
                 );
             }
         }
-        verified.sort_by_key(Candidate::rank);
+        verified.order_by_key(Candidate::rank);
         let helps = |it: &Candidate| {
             it.trial
                 .as_ref()
@@ -198,7 +199,7 @@ impl<'a> Search<'a> {
     /// Positions in `findings`. Slips come before the Pending pods that they may be the cause of.
     fn order(&self, findings: &[Finding]) -> Vec<usize> {
         let mut order: Vec<usize> = (0..findings.len()).collect();
-        order.sort_by_key(|&at| match findings[at].severity {
+        order.order_by_key(|&at| match findings[at].severity {
             Severity::Error if self.is_stranded(&findings[at]) => 2,
             Severity::Warning if findings[at].remedies.iter().all(|it| it.intent != Intent::Slip) => 3,
             Severity::Error => 0,

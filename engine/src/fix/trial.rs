@@ -5,6 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::base::finding::{Finding, Severity};
+use crate::base::order::Order;
 use crate::base::origin::Source;
 use crate::base::remedy::{Change, Intent};
 use crate::edit::{Draft, Editor, Splice};
@@ -148,6 +149,6 @@ pub fn next_faults<'a>(before: &Simulation, finding: &Finding, after: &'a Simula
     };
     let mut next: Vec<&Finding> =
         after.faults().filter(bears_on_it).filter(|it| !it.remedies.is_empty()).collect();
-    next.sort_by_key(|it| it.remedies.iter().all(|it| it.intent != Intent::Slip));
+    next.order_by_key(|it| it.remedies.iter().all(|it| it.intent != Intent::Slip));
     next
 }

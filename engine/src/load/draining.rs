@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use crate::base::finding::Finding;
+use crate::base::order::Order;
 use crate::base::origin::{At, Origin};
 use crate::base::symbol::{Sym, Symbols};
 use crate::base::{Map, names, text};
@@ -38,7 +39,7 @@ pub fn shrink_static_pools(
             continue;
         }
         let loads = loads(cluster, manifests, nodes);
-        own.sort_by_key(|id| (loads[id.index()], &cluster.symbols[cluster.node(*id).name]));
+        own.order_by_key(|id| (loads[id.index()], &cluster.symbols[cluster.node(*id).name]));
         let (going, staying) = own.split_at(surplus);
         let (last, next) = (loads[going[surplus - 1].index()], staying.first().map(|id| loads[id.index()]));
         let doubt = match next.filter(|it| (it.occupied, it.protected) == (last.occupied, last.protected)) {

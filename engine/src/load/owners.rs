@@ -5,6 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::base::Map;
+use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::symbol::{Sym, Symbols};
 use crate::manifest::model::{Manifests, Meta, Pod, Workload, WorkloadKind};
@@ -102,7 +103,7 @@ pub fn families<'a>(manifests: &'a Manifests, symbols: &mut Symbols) -> Vec<Fami
         families[position].pods.push((pod, between));
     }
     for family in &mut families {
-        family.pods.sort_by_key(|(pod, _)| (symbols[pod.meta.name].len(), &symbols[pod.meta.name]));
+        family.pods.order_by_key(|(pod, _)| (symbols[pod.meta.name].len(), &symbols[pod.meta.name]));
     }
     // Spent revisions of a Deployment that the input lacks, and finished Jobs, are of no interest.
     families.retain(|family| {

@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use super::volumes::{Mount, Storage};
+use crate::base::order::Order;
 use crate::base::origin::At;
 use crate::base::symbol::{Sym, Symbols};
 use crate::base::{Map, Set, names};
@@ -47,7 +48,7 @@ impl<'a> Factory<'a> {
         let times: Set<Sym> =
             manifests.pods.iter().map(|pod| pod.meta.created).filter(|&it| it != names::EMPTY).collect();
         let mut times: Vec<Sym> = times.into_iter().collect();
-        times.sort_unstable_by_key(|&time| &symbols[time]);
+        times.order_by_key(|&time| &symbols[time]);
         let ages = times.into_iter().zip(0..).collect();
         Self { storage: Storage::new(manifests), classes: Map::default(), idle_labels, ages }
     }

@@ -6,6 +6,7 @@ use core::cmp::Reverse;
 
 use super::{auto_mode, classes};
 use crate::base::finding::Finding;
+use crate::base::order::Order;
 use crate::base::origin::At;
 use crate::base::symbol::Sym;
 use crate::base::{Map, names};
@@ -33,7 +34,7 @@ pub fn load(cluster: &mut Cluster, manifests: &Manifests, findings: &mut Vec<Fin
         });
     }
     auto_mode::adapt(&mut specs, &mut cluster.symbols, findings);
-    specs.sort_by_key(|spec| {
+    specs.order_by_key(|spec| {
         Reverse((spec.weight.map_or(0, |weight| weight.value), &cluster.symbols[spec.meta.name]))
     });
 

@@ -10,6 +10,7 @@ use super::members::Member;
 use super::pods::Mould;
 use super::workloads::Loader;
 use crate::base::finding::Finding;
+use crate::base::order::Order;
 use crate::base::origin::At;
 use crate::base::symbol::Symbols;
 use crate::base::{Set, text};
@@ -87,7 +88,7 @@ impl Loader<'_> {
                 members.extract_if(.., beyond).collect()
             }
             _ => {
-                members.sort_by_key(|it| (!it.current, it.object.node.is_none()));
+                members.order_by_key(|it| (!it.current, it.object.node.is_none()));
                 let current = members.partition_point(|it| it.current);
                 members.drain(ordinals.len().min(current)..current).collect()
             }

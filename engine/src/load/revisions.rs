@@ -8,6 +8,7 @@ use super::members::{Member, is_from_cluster};
 use super::owners::TEMPLATE_HASH;
 use super::workloads::Loader;
 use crate::base::finding::Finding;
+use crate::base::order::Order;
 use crate::base::origin::At;
 use crate::base::symbol::{Sym, Symbols};
 use crate::base::text;
@@ -118,7 +119,7 @@ impl Loader<'_> {
 
     pub fn report_removed(&mut self, owner: &Workload, removed: &[At<String>]) {
         let mut parts: Vec<&str> = removed.iter().map(|it| it.value.as_str()).collect();
-        parts.sort_unstable();
+        parts.order();
         parts.dedup();
         let message = |it: &str| {
             format!(

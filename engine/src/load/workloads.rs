@@ -11,6 +11,7 @@ use super::owners::{self, Family};
 use super::pods::Factory;
 use super::{Release, Workload, buffers, replicas};
 use crate::base::finding::Finding;
+use crate::base::order::Order;
 use crate::base::origin::{At, Origin};
 use crate::base::symbol::Sym;
 use crate::base::{Map, Set, names, text};
@@ -47,7 +48,7 @@ pub fn load(
     let ids = owners::ids(&families, &cluster.symbols);
     cluster.selectors.namespaces = namespaces(manifests, &families);
     let mut by_name: Vec<usize> = (0..ids.len()).collect();
-    by_name.sort_unstable_by_key(|&position| &ids[position]);
+    by_name.order_by_key(|&position| &ids[position]);
     let mut ranks = alloc::vec![0; ids.len()];
     by_name.into_iter().zip(0..).for_each(|(position, rank)| ranks[position] = rank);
 
@@ -89,7 +90,7 @@ pub fn load(
     let assumed = &loader.factory.storage.assumed;
     if let Some(first) = assumed.first() {
         let mut objects: Vec<&str> = assumed.iter().map(|it| it.value.as_str()).collect();
-        objects.sort_unstable();
+        objects.order();
         objects.dedup();
         let message = format!(
             "The input lacks {}. Those volumes are taken to be usable in every zone, and to count toward no \

@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use super::message::{
     Amounts, Cause, Entry, Filter, LaunchFault, Message, Requirement, Said, Taint, Topology, Types,
 };
+use crate::base::order::Order;
 use crate::base::quantity::Quantity;
 use crate::base::text;
 use crate::manifest::model::Operator;
@@ -74,7 +75,7 @@ fn pods(message: &Message) -> String {
 fn no_pool(entries: &[Entry]) -> String {
     // The pool that came closest first, and each line once.
     let mut sorted: Vec<&Entry> = entries.iter().collect();
-    sorted.sort_by_key(|it| match it.causes.first() {
+    sorted.order_by_key(|it| match it.causes.first() {
         Some(Cause::Types(_) | Cause::Topology(_) | Cause::Limits { .. }) => 0,
         Some(Cause::Taint(_)) => 2,
         Some(_) => 1,

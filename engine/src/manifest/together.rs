@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use super::layout::Home;
 use super::object::Object;
 use crate::base::finding::{Finding, Severity};
+use crate::base::order::Order;
 use crate::base::remedy::{Change, Intent, Remedy};
 use crate::base::text;
 
@@ -21,7 +22,7 @@ pub fn join_moves<'h>(homes: impl Iterator<Item = (&'h str, &'h mut Home)>) {
     let mut homes: Vec<_> = homes
         .filter(|(_, home)| home.remedy.as_ref().is_some_and(|it| it.changes.iter().any(is_move)))
         .collect();
-    homes.sort_by(|(_, left), (_, right)| left.phrase.cmp(&right.phrase));
+    homes.order_by(|(_, left), (_, right)| left.phrase.cmp(&right.phrase));
     for group in homes.chunk_by_mut(|(_, left), (_, right)| left.phrase == right.phrase) {
         if !(2..=MOST_JOINED).contains(&group.len()) {
             continue;

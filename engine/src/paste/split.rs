@@ -11,6 +11,7 @@ use super::lexer::{Lexer, Open};
 use super::line::{Line, is_gap};
 use super::template::{self, Branches, Tag};
 use super::{About, Paste, Remark, Values, placeholder, words};
+use crate::base::order::Order;
 use crate::yaml::Extent;
 
 pub fn split<'t>(text: &'t str, values: &'t Values) -> Paste<'t> {
@@ -36,7 +37,7 @@ pub fn split<'t>(text: &'t str, values: &'t Values) -> Paste<'t> {
     let Splitter { mut paste, doubtful, has_prose, .. } = splitter;
     if !has_prose {
         paste.documents.extend(doubtful);
-        paste.documents.sort_by_key(|it| it.extent.start);
+        paste.documents.order_by_key(|it| it.extent.start);
     } else if !text.contains(char::is_alphanumeric) {
         // With no word in it, it is no prose either.
         paste.documents.push(Document::new(text, Extent::new(0, text.len()), Vec::new(), ""));

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use core::cell::OnceCell;
 
 use crate::base::finding::Finding;
+use crate::base::order::Order;
 use crate::base::origin::{Origin, Origins, Source};
 use crate::base::symbol::Symbols;
 use crate::logs::MESSAGE_PATH;
@@ -77,7 +78,7 @@ impl<'a> Locator<'a> {
     ) -> Vec<report::Finding> {
         let mut reported: Vec<report::Finding> =
             findings.map(|(finding, fixes)| self.finding(finding, fixes)).collect();
-        reported.sort_by_key(|finding| (finding.code != "log-disagrees", finding.severity));
+        reported.order_by_key(|finding| (finding.code != "log-disagrees", finding.severity));
         reported
     }
 

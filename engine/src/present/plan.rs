@@ -6,6 +6,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use super::Locator;
+use crate::base::order::Order;
 use crate::base::symbol::Sym;
 use crate::base::{Set, names};
 use crate::catalog::{CapacityType, Price, PriceSource};
@@ -93,7 +94,7 @@ fn zones(cluster: &Cluster, workloads: &[report::Workload]) -> Vec<report::Zone>
     };
     let mut zones: Vec<report::Zone> =
         subnets.chain(occupied).chain(counted).collect::<Set<Sym>>().into_iter().map(zone).collect();
-    zones.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    zones.order_by(|a, b| a.name.cmp(&b.name));
     zones
 }
 

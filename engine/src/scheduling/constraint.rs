@@ -3,6 +3,7 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use crate::base::order::Order;
 use crate::base::symbol::{Sym, Symbols};
 use crate::manifest::model::{Expression, Operator};
 
@@ -22,7 +23,7 @@ pub struct Constraint {
 impl Constraint {
     pub fn one_of(values: impl IntoIterator<Item = Sym>) -> Self {
         let mut values: Vec<Sym> = values.into_iter().collect();
-        values.sort_unstable();
+        values.order();
         values.dedup();
         Self { values: values.into(), open: false, at_least: None, at_most: None, min_values: 0 }
     }

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::symbol::Sym;
 use crate::base::{Map, Set, names};
@@ -37,7 +38,7 @@ pub fn retire(cluster: &Cluster, release: &mut Release) -> Vec<PodId> {
     let standing = release.old.len() + release.current.iter().filter(|pod| runs(pod)).count();
     let spare = standing.saturating_sub(release.least_running).min(release.old.len());
     if !release.stateful {
-        release.old.sort_by_key(|pod| !runs(pod));
+        release.old.order_by_key(|pod| !runs(pod));
     }
     release.old.drain(release.old.len() - spare..).rev().collect()
 }

@@ -9,6 +9,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use self::trace::Trace;
+use crate::base::order::Order;
 use crate::base::symbol::Sym;
 use crate::base::{Map, Set};
 use crate::bind::Binder;
@@ -194,7 +195,7 @@ impl<'a> Simulator<'a> {
         if freed.is_empty() {
             return false;
         }
-        freed.sort_unstable();
+        freed.order();
         freed.dedup();
         freed.retain(|&id| self.cluster.node(id).phase == Phase::Initialized);
         let names: Set<Sym> = freed.iter().map(|&id| self.cluster.node(id).name).collect();

@@ -5,6 +5,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use crate::base::names;
+use crate::base::order::Order;
 use crate::base::symbol::{Sym, Symbols};
 use crate::cluster::node::Phase;
 use crate::cluster::{Cluster, NodeId, Pod, PodId};
@@ -91,11 +92,11 @@ impl<'a> Trace<'a> {
             if key == names::INSTANCE_TYPE && pool.spec.replicas.is_none() {
                 items.truncate(1);
                 (items[0].operator, items[0].values) = ("In".into(), instance_types.clone());
-                items[0].values.sort_unstable();
+                items[0].values.order();
             }
             requirements.extend(items);
         }
-        requirements.sort_by(|a, b| a.key.cmp(&b.key));
+        requirements.order_by(|a, b| a.key.cmp(&b.key));
         let slots = &cluster.types_of(pool).offerings.slots;
         let overrides = shape.outcome.iter().flat_map(|fleet| &fleet.0).map(|&(index, slot)| Override {
             instance_type: type_name(index),

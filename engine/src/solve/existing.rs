@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use super::form::Form;
 use super::group::Host;
 use super::rule::{self, Rule};
+use crate::base::order::Order;
 use crate::base::symbol::Symbols;
 use crate::cluster::node::{Node, Phase, Usage};
 use crate::cluster::{Attachment, Cluster, NodeId, Pod};
@@ -40,7 +41,7 @@ impl<'a> ExistingNode<'a> {
                 Self { id, node, usage, room, requirements, ports: Vec::new(), volumes: Vec::new() }
             })
             .collect();
-        nodes.sort_by_key(|it| (it.node.phase != Phase::Initialized, &cluster.symbols[it.node.name]));
+        nodes.order_by_key(|it| (it.node.phase != Phase::Initialized, &cluster.symbols[it.node.name]));
         nodes
     }
 

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::cmp::Reverse;
 
 use crate::base::names;
+use crate::base::order::Order;
 use crate::base::symbol::Symbols;
 use crate::cluster::class::{PodClass, Sight, VolumeTopology};
 use crate::cluster::daemons::alternatives;
@@ -34,12 +35,12 @@ impl Stage {
         let terms = |terms: &[AffinityTerm]| {
             let mut kept: Vec<usize> =
                 (0..terms.len()).filter(|&at| kept(terms[at].weight.is_some())).collect();
-            kept.sort_by_key(|&at| terms[at].weight.map(Reverse));
+            kept.order_by_key(|&at| terms[at].weight.map(Reverse));
             kept
         };
         let mut preferred_terms: Vec<usize> =
             (0..spec.preferred_terms.len()).filter(|_| kept(true)).collect();
-        preferred_terms.sort_by_key(|&at| Reverse(spec.preferred_terms[at].0));
+        preferred_terms.order_by_key(|&at| Reverse(spec.preferred_terms[at].0));
         Self {
             term: 0,
             preferred_terms,

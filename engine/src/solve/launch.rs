@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use super::written::{Fault, NodeClaim};
+use crate::base::order::Order;
 use crate::base::quantity::Quantity;
 use crate::base::symbol::{Sym, Symbols};
 use crate::base::{Set, names};
@@ -44,7 +45,7 @@ pub fn open_offers<'a>(
     let mut open: Vec<usize> = (0..offerings.slots.len())
         .filter(|&slot| offerings.slots[slot].is_open(requirements, cluster.taken(), symbols))
         .collect();
-    open.sort_by_key(|&slot| &symbols[offerings.slots[slot].zone]);
+    open.order_by_key(|&slot| &symbols[offerings.slots[slot].zone]);
     let mut turns = alloc::vec![None; offerings.slots.len()];
     open.iter().enumerate().for_each(|(turn, &slot)| turns[slot] = Some(turn));
 
@@ -55,7 +56,7 @@ pub fn open_offers<'a>(
         };
         choices.extend(offerings.of(index).iter().filter(usable).map(|offer| Choice { index, offer }));
     }
-    choices.sort_by_cached_key(|choice| {
+    choices.order_by_cached_key(|choice| {
         let unreserved = offerings.slot(choice.offer).reservation.is_none();
         (unreserved, choice.offer.price, choice.index, turns[choice.offer.slot as usize])
     });
@@ -143,7 +144,7 @@ fn prefer_reservations(cluster: &Cluster, all: &InstanceTypes, offers: &mut Vec<
     if let (_, true) = best {
         return offers.truncate(1);
     }
-    offers.sort_by_key(|choice| {
+    offers.order_by_key(|choice| {
         (choice.offer.price, choice.index, core::cmp::Reverse(slot(choice).left(cluster.taken())))
     });
     let mut seen = Set::default();

@@ -21,6 +21,7 @@ use self::form::Form;
 use self::group::Host;
 use self::rule::Membership;
 use self::topology::Topology;
+use crate::base::order::Order;
 use crate::base::symbol::Symbols;
 use crate::base::{Map, names};
 use crate::cluster::{ClassId, Cluster, PodId};
@@ -68,9 +69,9 @@ pub fn solve<'a>(cluster: &'a Cluster, pods: &[PodId]) -> Pass<'a> {
     let (mut queue, ignored): (Vec<PodId>, Vec<PodId>) =
         pods.iter().partition(|&&pod| cluster.class_of(pod).ignored.is_none());
     let mut classes: Vec<ClassId> = queue.iter().map(|&pod| cluster.pod(pod).class).collect();
-    classes.sort_unstable();
+    classes.order();
     classes.dedup();
-    queue.sort_by_cached_key(|&pod| {
+    queue.order_by_cached_key(|&pod| {
         let requests = &cluster.class_of(pod).requests;
         (Reverse(requests.get(names::CPU)), Reverse(requests.get(names::MEMORY)), cluster.pod(pod).rank)
     });

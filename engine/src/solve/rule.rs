@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use super::group::{Group, Host, Kind};
 use crate::base::names;
+use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::symbol::{Sym, Symbols};
 use crate::cluster::ClassId;
@@ -97,7 +98,7 @@ impl<'a> Rule<'a> {
             return alloc::vec![Constraint::one_of(allowed.into_iter().map(|(domain, _)| domain))];
         }
         allowed.retain(|&(_, count)| count == least);
-        allowed.sort_unstable_by_key(|&(domain, _)| &symbols[domain]);
+        allowed.order_by_key(|&(domain, _)| &symbols[domain]);
         allowed.into_iter().map(|(domain, _)| Constraint::exactly(domain)).collect()
     }
 

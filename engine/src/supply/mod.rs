@@ -20,6 +20,7 @@ use self::offerings::{Offerings, Taken};
 use self::suitability::Unsuited;
 use self::zones::Zones;
 use crate::base::Map;
+use crate::base::order::Order;
 use crate::base::symbol::{Sym, Symbols};
 use crate::catalog::Catalog;
 use crate::manifest::model::{Kubelet, NodeClass, PlacementGroup, Reservation, Scenario, Subnet};
@@ -123,7 +124,7 @@ impl InstanceTypes {
         let offerings = Offerings::new(supply, &resolved, &unsuited, settings, symbols);
         let mut labels = supply.labels.clone();
         labels.extend(labels::of_class(supply, &resolved, &sizes, &offerings, symbols));
-        labels.sort_by_key(|index| index.key);
+        labels.order_by_key(|index| index.key);
         let imageless = supply.none();
         let mut types =
             Self { resolved, sizes, offerings, unsuited, imageless, labels, matches: RefCell::default() };

@@ -6,6 +6,7 @@ use core::cmp::Reverse;
 
 use super::{InstanceTypes, Supply, TypeSet};
 use crate::base::finding::Finding;
+use crate::base::order::Order;
 use crate::base::quantity::Quantity;
 use crate::base::symbol::{Sym, Symbols};
 use crate::base::{Map, names};
@@ -39,7 +40,7 @@ pub fn apply(
     findings: &mut Vec<Finding>,
 ) {
     let mut overlays: Vec<&NodeOverlay> = overlays.iter().collect();
-    overlays.sort_by_key(|overlay| Reverse((overlay.weight, &symbols[overlay.meta.name])));
+    overlays.order_by_key(|overlay| Reverse((overlay.weight, &symbols[overlay.meta.name])));
     // The weight of the last overlay to claim each field. The first one sets it.
     let mut claimed: Map<(usize, Field), u32> = Map::default();
     let mut applied = Vec::new();

@@ -8,6 +8,7 @@ use super::{
     CREDIT_COLUMNS, ESTIMATED, MAX_TYPES, MAX_ZONES, OFFERING_COLUMNS, REGION_COLUMNS, SnapshotError,
     TYPE_COLUMNS, UNPUBLISHED, ZONE_COLUMNS, short_zone_id,
 };
+use crate::base::order::Order;
 use crate::catalog::{
     CapacityType, Catalog, Credit, Device, InstanceType, Offering, Price, PriceSource, Zone,
 };
@@ -55,7 +56,7 @@ fn zones(tables: &Tables) -> Result<Vec<Zone>, SnapshotError> {
     if zones.is_empty() {
         return Err(tables.missing("zones"));
     }
-    zones.sort_unstable_by(|a, b| (a.local, &a.name).cmp(&(b.local, &b.name)));
+    zones.order_by(|a, b| (a.local, &a.name).cmp(&(b.local, &b.name)));
     Ok(zones)
 }
 
@@ -70,11 +71,11 @@ fn types(tables: &Tables) -> Result<Vec<InstanceType>, SnapshotError> {
     if types.is_empty() {
         return Err(tables.missing("types"));
     }
-    names.sort_unstable_by_key(|name| (name.text, name.line));
+    names.order_by_key(|name| (name.text, name.line));
     if let Some(pair) = names.windows(2).find(|pair| pair[0].text == pair[1].text) {
         return Err(pair[1].duplicate("instance type"));
     }
-    types.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    types.order_by(|a, b| a.name.cmp(&b.name));
     Ok(types)
 }
 
@@ -110,7 +111,7 @@ fn instance_type(cells: [Cell; TYPE_COLUMNS.len()]) -> Result<InstanceType, Snap
         let kind = CapacityType::parse(cell.text).filter(|it| *it != CapacityType::Reserved);
         kind.ok_or_else(|| cell.bad("spot or on-demand"))
     })?;
-    capacity_types.sort_unstable();
+    capacity_types.order();
     capacity_types.dedup();
     Ok(InstanceType {
         name: name.name()?,
@@ -196,7 +197,7 @@ fn add_offerings(tables: &Tables, zones: &[Zone], types: &mut [InstanceType]) ->
         Ok(())
     })?;
     for instance_type in types {
-        (instance_type.offerings).sort_unstable_by_key(|it| (it.zone, it.capacity_type));
+        (instance_type.offerings).order_by_key(|it| (it.zone, it.capacity_type));
     }
     Ok(())
 }

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 
 use super::{Linter, about};
 use crate::base::finding::Finding;
+use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::remedy::{Change, Intent, Literal, Remedy, Spot};
 use crate::base::symbol::Symbols;
@@ -80,7 +81,7 @@ impl Linter<'_> {
     ) -> Finding {
         let symbols = &self.explainer.cluster.symbols;
         let mut own: Vec<_> = class.labels.iter().filter(|it| !it.origin.same(Origin::NONE)).collect();
-        own.sort_by_key(|it| &symbols[it.key]);
+        own.order_by_key(|it| &symbols[it.key]);
         let failing = || {
             selector
                 .iter()

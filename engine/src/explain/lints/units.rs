@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 
 use super::{Linter, about};
 use crate::base::finding::Finding;
+use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::quantity::Quantity;
 use crate::base::remedy::{Change, Intent, Remedy, Spot};
@@ -212,7 +213,7 @@ impl<'a> Linter<'a> {
         for holder in self.holders() {
             let mut strays: Vec<Sym> =
                 holder.amounts.iter().map(|it| it.resource).filter(|&it| !is_real(it)).collect();
-            strays.sort_by_key(|&it| &symbols[it]);
+            strays.order_by_key(|&it| &symbols[it]);
             strays.dedup();
             for resource in strays {
                 let old = &symbols[resource];

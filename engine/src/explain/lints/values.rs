@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 
 use super::{Linter, Use, about, families};
 use crate::base::finding::Finding;
+use crate::base::order::Order;
 use crate::base::origin::{At, Origin};
 use crate::base::quantity::Quantity;
 use crate::base::remedy::{Change, Intent, Remedy, Spot};
@@ -161,7 +162,7 @@ impl<'a> Linter<'a> {
             }
         };
         values.extend(self.on_nodes.get(&key).into_iter().flatten().copied().map(At::assumed));
-        values.sort_by_key(|it| &cluster.symbols[it.value]);
+        values.order_by_key(|it| &cluster.symbols[it.value]);
         values
     }
 

@@ -9,6 +9,7 @@ use alloc::vec::Vec;
 
 use super::Explainer;
 use crate::base::finding::{Finding, Severity};
+use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::{names, text};
 use crate::cluster::WorkloadId;
@@ -41,7 +42,7 @@ impl Explainer<'_> {
             (self.standing(seen, workload, logs), seen, workload)
         };
         let mut all: Vec<(Standing, &Seen, Option<WorkloadId>)> = logs.seen.iter().map(judge).collect();
-        all.sort_by_key(|&(standing, seen, _)| (standing, matches!(seen.message.said, Said::NoNode { .. })));
+        all.order_by_key(|&(standing, seen, _)| (standing, matches!(seen.message.said, Said::NoNode { .. })));
         let faults = all.partition_point(|&(standing, ..)| standing <= Standing::Alone);
         let shown = all[..faults].iter().take(MOST_FAULTS).chain(all[faults..].iter().take(MOST_NOTES));
         let mut findings: Vec<Finding> = shown

@@ -11,6 +11,7 @@ use alloc::vec::Vec;
 pub use self::pods::can_replay;
 use super::message::{Amounts, Cause, Message, Releases, Requirement, Said};
 use crate::base::names;
+use crate::base::order::Order;
 use crate::base::origin::{At, Origin, Place, Source, Span};
 use crate::base::symbol::{Sym, Symbols};
 use crate::base::version::Version;
@@ -226,7 +227,7 @@ fn requests(resources: &Resources, origin: Origin) -> Vec<Amount> {
     let wanted = resources.iter().filter(|&(resource, quantity)| resource != names::PODS && quantity.0 > 0);
     let mut amounts: Vec<Amount> =
         wanted.map(|(resource, quantity)| Amount { resource, quantity, origin }).collect();
-    amounts.sort_by_key(|it| it.resource);
+    amounts.order_by_key(|it| it.resource);
     amounts
 }
 

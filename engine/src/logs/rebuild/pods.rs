@@ -7,6 +7,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::{Rebuilder, Target, constraint, exists, key, requests};
+use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::quantity::Quantity;
 use crate::base::{Map, names};
@@ -249,7 +250,7 @@ impl Rebuilder<'_> {
 fn unite(mut union: Requirement, other: &Requirement) -> Option<Requirement> {
     if (union.operator, other.operator) == (Operator::In, Operator::In) {
         union.values.extend(other.values.iter().cloned());
-        union.values.sort_unstable();
+        union.values.order();
         union.values.dedup();
         union.others = union.others.max(other.others);
         return Some(union);

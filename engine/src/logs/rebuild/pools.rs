@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 
 use super::{Rebuilder, exists, pods};
 use crate::base::names;
+use crate::base::order::Order;
 use crate::base::origin::At;
 use crate::base::version::Version;
 use crate::logs::message::{Cause, Entry, Requirement};
@@ -56,7 +57,7 @@ impl Rebuilder<'_> {
                 sightings.entry(name).or_default().push((at, entry.clone()));
             }
         }
-        wanted_keys.sort_unstable();
+        wanted_keys.order();
         wanted_keys.dedup();
         for (name, sightings) in sightings.iter().take(MOST_POOLS) {
             self.pool(name, sightings, &wanted_keys);

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::{Seen, Target};
+use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::symbol::Sym;
 use crate::base::{Map, names};
@@ -21,7 +22,7 @@ pub fn name_conditions(conditions: Vec<Message>, source: u32, manifests: &Manife
     let objects = pods.chain(manifests.workloads.iter().map(|it| (it.meta.origin, None)));
     let mut objects: Vec<(usize, Option<&Pod>)> =
         objects.filter_map(|(origin, pod)| Some((start(origin)?, pod))).collect();
-    objects.sort_by_key(|&(start, _)| start);
+    objects.order_by_key(|&(start, _)| start);
 
     let (mut joined, mut positions) = (Vec::new(), Map::default());
     for mut message in conditions {

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 
 use super::cursor::Cursor;
 use super::{Reading, is_output, stock};
+use crate::base::order::Order;
 use crate::logs::message::{LaunchFault, Said, Stock};
 use crate::logs::text::Record;
 
@@ -111,7 +112,7 @@ fn details(kind: &Stock, text: &str, words: &mut String) -> Vec<String> {
         details.push(detail);
     }
     // EC2 lists its errors in any order.
-    details.sort_unstable();
+    details.order();
     details.dedup();
     details
 }

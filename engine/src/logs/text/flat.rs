@@ -4,6 +4,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use crate::base::order::Order;
+
 pub struct Flat {
     /// ASCII, with single spaces. It ends in a line break only if the record did.
     pub text: String,
@@ -17,7 +19,7 @@ impl Flat {
         let (mut joined, mut offsets, mut at) = (String::new(), Vec::new(), range.start);
         let mut gaps: Vec<(&Range<usize>, &str)> =
             hidden.iter().map(|it| (it, " ")).chain(breaks.iter().map(|it| (it, ""))).collect();
-        gaps.sort_by_key(|(gap, _)| gap.start);
+        gaps.order_by_key(|(gap, _)| gap.start);
         for (gap, filler) in gaps.into_iter().chain([(&(range.end..range.end), "")]) {
             let kept = at..gap.start.clamp(at, range.end);
             joined.extend([&source[kept.clone()], filler]);

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use crate::base::order::Order;
 use crate::base::origin::At;
 use crate::manifest::field::{Field, Keys, keys};
 use crate::manifest::model::{Amount, ApiVersion, Effect, Label, Labels, Meta, ObjectRef, Taint};
@@ -104,7 +105,7 @@ pub fn labels(field: Field) -> Labels {
     let known = field.scalar_entries().filter(|(key, value)| !value.is_unknown_value_of(key));
     let mut labels: Vec<Label> = known.map(label).collect();
     // In order, each insertion is an append.
-    labels.sort_unstable_by_key(|label| label.key);
+    labels.order_by_key(|label| label.key);
     labels.into_iter().collect()
 }
 
@@ -112,7 +113,7 @@ pub fn labels(field: Field) -> Labels {
 pub fn amounts(field: Field) -> Vec<Amount> {
     let mut amounts: Vec<Amount> =
         field.scalar_entries().filter_map(|(resource, value)| amount(resource, value)).collect();
-    amounts.sort_unstable_by_key(|amount| amount.resource);
+    amounts.order_by_key(|amount| amount.resource);
     amounts
 }
 
