@@ -46,11 +46,12 @@ mod simulation;
 mod solve;
 mod supply;
 pub mod vocabulary;
+mod what_if;
 mod yaml;
 
 pub use base::origin::Source;
 pub use catalog::Catalog;
-pub use diff::diff;
+pub use diff::{changes, diff};
 pub use export::{Export, export};
 pub use fix::fix;
 pub use input::Input;

@@ -26,6 +26,13 @@ pub struct Options {
     pub replicas: Replicas,
     /// Replica counts by workload id. They win over all others.
     pub scale: BTreeMap<String, u32>,
+    /// Zones, by name, where nothing can be launched and whose Nodes are unreachable.
+    pub zones_down: Vec<String>,
+    /// EC2 has no spot capacity, and reclaims the spot Nodes of the input.
+    pub no_spot: bool,
+    /// For an editor, whose text changes under its options: a name in `scale` or `zones_down` that the
+    /// input lacks is a warning, not an [`Error`](crate::Error).
+    pub lenient: bool,
     /// Values for placeholders, by name. They take effect in [`Input::read_with`](crate::Input::read_with).
     pub set: BTreeMap<String, String>,
     /// Codes of findings to leave out. A Pending pod still fails the plan.
@@ -67,4 +74,6 @@ pub struct Query {
     /// An id, or a name that only one workload has.
     pub workload: Option<String>,
     pub pool: Option<String>,
+    /// Only these instance types, by name, and each with its `detail`.
+    pub types: Vec<String>,
 }

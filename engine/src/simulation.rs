@@ -1,10 +1,12 @@
 //! The front door: an input and a catalog go in, and each report can be drawn from the result.
 
+use alloc::format;
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use crate::base::finding::{Finding, Severity};
+use crate::base::order::Order;
 use crate::base::origin::Source;
 use crate::base::symbol::Sym;
 use crate::base::{Map, Set, text};
@@ -17,12 +19,13 @@ use crate::explain::written::Given;
 use crate::input::Input;
 use crate::load::region;
 use crate::load::{Loaded, Release, Workload, load};
+use crate::manifest::model::Manifests;
 use crate::options::{Options, Query};
 use crate::present::{self, Locator};
-use crate::report::{Explanation, FORMAT_VERSION, Plan, TypeList, WorkloadExplanation};
+use crate::report::{Autoscaler, Explanation, FORMAT_VERSION, Plan, TypeList, WorkloadExplanation};
 use crate::simulate::{Outcome, Simulator};
 use crate::supply::Stock;
-use crate::{fix, logs, manifest};
+use crate::{fix, logs, manifest, what_if};
 
 /// Each trial is a plan of its own, so only this many workloads at 0 replicas are tried.
 const MOST_TRIALS: usize = 100;
@@ -37,6 +40,8 @@ pub enum Error {
     Region { asked: String, catalog: String },
     #[error("There is no {what} \"{name}\". The input has {known}.")]
     Unknown { what: &'static str, name: String, known: String },
+    #[error("There is no instance type \"{name}\" in {region}.")]
+    InstanceType { name: String, region: String },
 }
 
 /// A cluster that has been brought to its steady state.
@@ -48,6 +53,8 @@ pub struct Simulation {
     pub(crate) outcome: Outcome,
     pub(crate) options: Options,
     releases: Vec<Release>,
+    /// Each with its workload's position.
+    autoscalers: Vec<(usize, Autoscaler)>,
     /// By workload id, held pods included.
     pending: Map<String, u32>,
     namespace: String,
@@ -88,16 +95,21 @@ impl Simulation {
         let Input { sources, namespace, mut manifests } = input;
         let region_assumed = region_inferred && region::infer(&manifests).is_none();
         let mut input_findings = core::mem::take(&mut manifests.findings);
+        let mut outages = what_if::apply(&mut manifests, options);
         let Loaded { mut cluster, workloads, mut releases } =
             load(&mut manifests, stock, options, version.transpose()?, &mut input_findings);
-        let scalable = || workloads.iter().filter(|it| it.scalable).map(|it| it.id.as_str());
-        if let Some(name) = options.scale.keys().find(|&name| scalable().all(|id| id != name)) {
-            return Err(Error::Unknown {
-                what: "scalable workload",
-                name: name.clone(),
-                known: text::and(scalable()),
-            });
+        for error in unknown_names(&cluster, &workloads, options) {
+            let Error::Unknown { name, what, .. } = &error else { continue };
+            if !options.lenient {
+                return Err(error);
+            }
+            outages.retain(|it| !it.message.starts_with(&what_if::opening(name)));
+            let message =
+                format!("The options name the {what} {name}, which is not there, so that part is ignored.");
+            outages.push(Finding::warning("option-ignored", message));
         }
+        input_findings.extend(outages);
+        let autoscalers = autoscalers(&manifests, &cluster, &workloads);
 
         let outcome = Simulator::new(&mut cluster, &mut releases, options.trace.then_some(&workloads))
             .run(options.passes);
@@ -124,6 +136,7 @@ impl Simulation {
             outcome,
             options,
             releases,
+            autoscalers,
             pending,
             namespace,
             allowed,
@@ -185,7 +198,11 @@ impl Simulation {
         let findings = fix::with_fixes(self, findings, self.options.fixes);
         let shown =
             findings.iter().filter(|(it, _)| !self.is_allowed(it)).map(|(it, fixes)| (it, fixes.clone()));
-        present::plan(&explainer, &locator, locator.with_fixes(shown), self.options.trace)
+        let mut plan = present::plan(&explainer, &locator, locator.with_fixes(shown), self.options.trace);
+        self.autoscalers
+            .iter()
+            .for_each(|&(at, autoscaler)| plan.workloads[at].autoscaler = Some(autoscaler));
+        plan
     }
 
     /// Every type's reasons, for each workload and pool that the query leaves. DaemonSets, which
@@ -200,11 +217,17 @@ impl Simulation {
             query.workload.is_some() || matches!(self.workloads[at].role, Role::Regular | Role::Buffer)
         });
 
+        let mut types = Vec::new();
+        for name in &query.types {
+            let (name, region) = (name.clone(), self.cluster.supply.catalog.region.clone());
+            types.push(self.cluster.supply.find(&name).ok_or(Error::InstanceType { name, region })?);
+        }
+
         let workloads = chosen.into_iter().map(|at| WorkloadExplanation {
             id: ids[at].into(),
             pools: pools
                 .iter()
-                .map(|&pool| present::explanation(&explainer, &locator, WorkloadId::new(at), pool))
+                .map(|&pool| present::explanation(&explainer, &locator, WorkloadId::new(at), pool, &types))
                 .collect(),
         });
         Ok(Explanation {
@@ -231,6 +254,43 @@ impl Simulation {
             ),
         }
     }
+}
+
+/// The workloads and zones that the options name in vain.
+fn unknown_names(cluster: &Cluster, workloads: &[Workload], options: &Options) -> Vec<Error> {
+    let mut errors = Vec::new();
+    let mut check = |what, name: &String, known: &[&str]| {
+        if !known.contains(&name.as_str()) {
+            errors.push(Error::Unknown { what, name: name.clone(), known: text::and(known) });
+        }
+    };
+    let scalable: Vec<&str> = workloads.iter().filter(|it| it.scalable).map(|it| it.id.as_str()).collect();
+    options.scale.keys().for_each(|name| check("scalable workload", name, &scalable));
+    if !options.zones_down.is_empty() {
+        let occupied = cluster.nodes().filter_map(|(_, node)| node.zone());
+        let sold = cluster.supply.zones.iter().map(|zone| zone.name);
+        let mut zones = cluster.symbols.sorted(sold.chain(occupied));
+        // Regular zones have the shortest names.
+        zones.order_by_key(|name| name.len());
+        options.zones_down.iter().for_each(|name| check("zone", name, &zones));
+    }
+    errors
+}
+
+fn autoscalers(manifests: &Manifests, cluster: &Cluster, workloads: &[Workload]) -> Vec<(usize, Autoscaler)> {
+    // Where two have one target, the first counts, so it is written last.
+    let found = manifests.autoscalers.iter().rev().filter_map(|it| {
+        let [namespace, kind, name] =
+            [it.meta.namespace, it.target.kind, it.target.name].map(|it| &cluster.symbols[it]);
+        let is_target = |it: &Workload| {
+            it.kind == kind
+                && it.id.rsplit('/').next() == Some(name)
+                && it.id.split('/').next() == Some(namespace)
+        };
+        let at = workloads.iter().position(|it| it.scalable && is_target(it))?;
+        Some((at, Autoscaler { min: it.min.value, max: it.max.value }))
+    });
+    found.collect()
 }
 
 /// Plans the first pod of each workload at 0 replicas, and takes it back.

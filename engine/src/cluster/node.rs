@@ -71,6 +71,10 @@ pub fn add_deprecated_labels(labels: &mut Labels) {
 }
 
 impl Node {
+    pub fn zone(&self) -> Option<Sym> {
+        self.labels.get(names::ZONE).or(self.labels.get(names::BETA_ZONE))
+    }
+
     /// Every taint on the Node object.
     pub fn all_taints(&self) -> impl Iterator<Item = &Taint> {
         self.taints.iter().chain(&self.startup_taints)

@@ -223,6 +223,32 @@ codes! {
     /// If the nodes should stay, raise `spec.replicas`.
     "static-pool-shrinks",
 
+    /// The plan was asked to take a zone to be down.
+    ///
+    /// EC2 launches nothing there. The zone's subnets and Node objects remain, so it still counts toward
+    /// spreads, and its Nodes toward their pools' limits. The Nodes get the `unreachable` taints, and their
+    /// pods are planned anew, as they are five minutes into an outage. DaemonSet pods stay, and so do pods
+    /// that tolerate both taints. It is a warning if a pod has no controller to replace it.
+    ///
+    /// If a spread then leaves pods Pending, `whenUnsatisfiable: ScheduleAnyway` lets them into the other zones.
+    "zone-down",
+
+    /// The plan was asked to take spot capacity away.
+    ///
+    /// Every spot offering is unavailable. The spot Nodes of the input are reclaimed, whatever
+    /// `karpenter.sh/do-not-disrupt` says, and their pods are planned anew. It is a warning if a pod has no
+    /// controller to replace it.
+    ///
+    /// A pool that also allows `on-demand` falls back to it.
+    "no-spot",
+
+    /// A what-if control names a workload or a zone that is not there.
+    ///
+    /// The text or the region has changed since the control was set. The command line refuses such a name.
+    ///
+    /// Reset the control.
+    "option-ignored",
+
     /// Some pods are bound to Nodes that the input lacks.
     ///
     /// They count as running, but not toward any spread, affinity or limit, as they would in a cluster.

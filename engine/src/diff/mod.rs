@@ -9,7 +9,7 @@ use core::cmp::Reverse;
 
 use crate::base::order::Order;
 use crate::report::{
-    Diff, FORMAT_VERSION, Finding, NodeChange, Plan, Pods, PoolChange, Severity, Side, Workload,
+    Changes, Diff, FORMAT_VERSION, Finding, NodeChange, Plan, Pods, PoolChange, Severity, Side, Workload,
     WorkloadChange,
 };
 use crate::simulation::Simulation;
@@ -35,6 +35,15 @@ pub fn diff(old: &Simulation, new: &Simulation) -> Diff {
         nodes: nodes(&before, &after),
         new_findings: refused.into_iter().chain(added.into_iter().cloned()).collect(),
         resolved_findings: resolved.into_iter().cloned().collect(),
+    }
+}
+
+/// The part of a [`diff`] that two finished plans show by themselves.
+pub fn changes(old: &Plan, new: &Plan) -> Changes {
+    Changes {
+        hourly_cost_change: cost_change(old, new),
+        workloads: workloads(old, new),
+        nodes: nodes(old, new),
     }
 }
 

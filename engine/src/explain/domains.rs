@@ -25,6 +25,8 @@ pub struct Domain {
     pub name: Sym,
     pub count: u32,
     pub launchable: bool,
+    /// Without one, it counts for Karpenter alone.
+    pub has_node: bool,
     source: Source,
 }
 
@@ -37,14 +39,19 @@ enum Source {
 impl Explainer<'_> {
     /// The domains of one of a class's spreads, by name.
     pub fn domains(&self, id: ClassId, at: usize) -> Vec<Domain> {
+        self.domains_and_vacant_hosts(id, at).0
+    }
+
+    /// Hosts with no counted pod are only numbered, since they may be most of the cluster.
+    pub fn domains_and_vacant_hosts(&self, id: ClassId, at: usize) -> (Vec<Domain>, usize) {
         let (cluster, symbols) = (self.cluster, &self.cluster.symbols);
         let spec = &cluster.class(id).spec;
         let (spread, key) = (&spec.spreads[at], spec.spreads[at].topology_key.value);
-        let counted = spread_counts(cluster, id, at)
-            .into_iter()
-            .filter(|(_, (count, _))| key != names::HOSTNAME || *count > 0);
+        let with_nodes = spread_counts(cluster, id, at);
+        let counted = with_nodes.iter().filter(|(_, (count, _))| key != names::HOSTNAME || *count > 0);
         let mut sources: Map<Sym, _> =
-            counted.map(|(name, (count, node))| (name, (count, Source::Node(node)))).collect();
+            counted.map(|(&name, &(count, node))| (name, (count, Source::Node(node)))).collect();
+        let vacant = with_nodes.len() - sources.len();
 
         let forms = Form::last_resorts(&Form::all(cluster, id), symbols);
         let wanted = |domain| {
@@ -68,11 +75,11 @@ impl Explainer<'_> {
             // A host that exists needs no launch.
             let launchable = key == names::HOSTNAME
                 || pools().any(|pool| forms.iter().any(|form| self.can_launch(form, pool, key, name)));
-            Domain { name, count, launchable, source }
+            Domain { name, count, launchable, has_node: with_nodes.contains_key(&name), source }
         };
         let mut domains: Vec<Domain> = sources.into_iter().map(domain).collect();
         domains.order_by_key(|domain| &symbols[domain.name]);
-        domains
+        (domains, vacant)
     }
 
     fn can_launch(&self, form: &Form, pool: &Pool, key: Sym, domain: Sym) -> bool {

@@ -2,6 +2,7 @@
 
 use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
 
 use super::funnel::{Demand, Funnel, Party, Standing, Test};
 use super::wording;
@@ -323,7 +324,33 @@ impl<'a> Reasons<'a> {
     pub fn places(&self, step: usize, types: &[usize]) -> String {
         let values =
             |key| self.symbols.sorted(self.lost(step, types).filter_map(|(_, slot)| slot.label(key)));
-        format!("as {} in {}", text::or(values(names::CAPACITY_TYPE)), text::or(values(names::ZONE)))
+        let mut outages = Vec::new();
+        for outage in self.lost(step, types).filter_map(|(_, slot)| slot.outage(&self.cluster.supply)) {
+            if !outages.contains(&outage) {
+                outages.push(outage);
+            }
+        }
+        let why = if outages.is_empty() { String::new() } else { format!(" ({})", text::or(outages)) };
+        format!("as {} in {}{why}", text::or(values(names::CAPACITY_TYPE)), text::or(values(names::ZONE)))
+    }
+
+    /// What keeps the pod from the offer at this position, in a few words.
+    pub fn why_not_offering(&self, at: usize) -> Option<(String, Origin)> {
+        let (step, offer) = (usize::from(self.funnel.taken_by[at]?), &self.all.offerings.offers[at]);
+        let slot = self.all.offerings.slot(offer);
+        // The funnel leaves out a step that rejects no type, so the offer has to speak for itself.
+        Some(match self.funnel.steps.get(step).map(|it| (&it.test, it.origin)) {
+            _ if !slot.has_subnet => ("no subnet".into(), Origin::NONE),
+            Some((Test::Offering(demand), origin)) => {
+                (format!("{} {}", wording::party(demand, self.symbols), self.brief(demand)), origin)
+            }
+            Some((Test::Topology(_), origin)) => (format!("closed by the {}", self.label(step)), origin),
+            _ if let Some(origin) = offer.withdrawn => {
+                (slot.outage(&self.cluster.supply).unwrap_or("unavailable").into(), origin)
+            }
+            _ if let Some(origin) = offer.unpriced => ("no published price".into(), origin),
+            _ => ("the reservation is used up".into(), Origin::NONE),
+        })
     }
 
     pub fn subnets(&self) -> String {

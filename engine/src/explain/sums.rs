@@ -4,14 +4,22 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::funnel::request_origin;
 use super::reasons::Reasons;
 use super::wording;
-use crate::base::origin::Origin;
+use crate::base::origin::{At, Origin};
 use crate::base::quantity::Quantity;
 use crate::base::symbol::Sym;
 use crate::base::{names, text};
+use crate::cluster::ClassId;
 use crate::cluster::daemons::Daemon;
 use crate::supply::allocatable::{Breakdown, Sizing};
+
+/// What a type has of one resource, and each part of it that is not allocatable.
+pub struct Terms {
+    pub total: At<Quantity>,
+    pub reserved: [(At<Quantity>, &'static str); 5],
+}
 
 impl<'a> Reasons<'a> {
     /// The resource that is negative before any pod comes.
@@ -34,30 +42,45 @@ impl<'a> Reasons<'a> {
         sizing.breakdown(&self.cluster.supply.catalog.types[index], resource)
     }
 
-    /// The DaemonSets that request the resource on this type, each with its share.
-    fn daemon_shares(&self, index: usize, resource: Sym) -> impl Iterator<Item = (&'a Daemon, Quantity)> {
-        let daemons = self.pool.room.group_of(index).daemons.iter().map(|&at| &self.cluster.daemons[at]);
-        daemons.map(move |it| (it, it.requests.get(resource))).filter(|(_, share)| *share != Quantity::ZERO)
+    /// The DaemonSets that Karpenter sets room aside for on this type.
+    pub fn daemons(&self, index: usize) -> impl Iterator<Item = &'a Daemon> {
+        self.pool.room.group_of(index).daemons.iter().map(|&at| &self.cluster.daemons[at])
     }
 
-    pub fn sum(&self, index: usize, resource: Sym) -> String {
+    /// The DaemonSets that request the resource on this type, each with its share.
+    fn daemon_shares(&self, index: usize, resource: Sym) -> impl Iterator<Item = (&'a Daemon, Quantity)> {
+        self.daemons(index)
+            .map(move |it| (it, it.requests.get(resource)))
+            .filter(|(_, share)| *share != Quantity::ZERO)
+    }
+
+    pub fn request_origin(&self, class: ClassId, resource: Sym) -> Origin {
+        request_origin(self.cluster.class(class), resource)
+    }
+
+    pub fn terms(&self, index: usize, resource: Sym) -> Terms {
         let (sum, size) = (self.breakdown(index, resource), &self.all.sizes[index]);
         let total = if sum.hardware.value == Quantity::ZERO {
-            size.capacity.get(resource)
+            At::new(size.capacity.get(resource), sum.hardware.origin)
         } else {
-            sum.hardware.value
+            sum.hardware
         };
         let reserved =
             sum.vm_overhead + sum.kube_reserved.value + sum.system_reserved.value + sum.eviction.value;
-        let mut parts: Vec<(Quantity, String)> = [
-            (sum.vm_overhead, "VM overhead"),
-            (sum.kube_reserved.value, "kubeReserved"),
-            (sum.system_reserved.value, "systemReserved"),
-            (sum.eviction.value, "eviction threshold"),
-            (total - reserved - size.allocatable.get(resource), "hugepages"),
-        ]
-        .map(|(amount, what)| (amount, String::from(what)))
-        .into();
+        let reserved = [
+            (At::assumed(sum.vm_overhead), "VM overhead"),
+            (sum.kube_reserved, "kubeReserved"),
+            (sum.system_reserved, "systemReserved"),
+            (sum.eviction, "eviction threshold"),
+            (At::assumed(total.value - reserved - size.allocatable.get(resource)), "hugepages"),
+        ];
+        Terms { total, reserved }
+    }
+
+    pub fn sum(&self, index: usize, resource: Sym) -> String {
+        let Terms { total: At { value: total, .. }, reserved } = self.terms(index, resource);
+        let mut parts: Vec<(Quantity, String)> =
+            reserved.map(|(amount, what)| (amount.value, String::from(what))).into();
         parts.extend(
             self.daemon_shares(index, resource)
                 .map(|(it, share)| (share, format!("for DaemonSet {}", &self.symbols[it.name]))),

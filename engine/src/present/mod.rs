@@ -1,5 +1,6 @@
 //! Fills in the reports: symbols become text, and origins become lines and columns.
 
+mod detail;
 mod explanation;
 mod locator;
 mod plan;

@@ -37,6 +37,7 @@ pub fn summary(explainer: &Explainer) -> Summary {
         cost_estimated: launches()
             .any(|launch| launch.price_source != PriceSource::Listed && launch.reservation.is_none()),
         passes: explainer.outcome.launching_passes,
+        rounds: explainer.outcome.rounds,
     }
 }
 
@@ -74,7 +75,7 @@ fn zones(cluster: &Cluster, workloads: &[report::Workload]) -> Vec<report::Zone>
         .iter()
         .flat_map(|types| &types.resolved.subnets)
         .map(|subnet| subnet.zone.value);
-    let occupied = cluster.nodes().filter_map(|(_, node)| zone_of(node));
+    let occupied = cluster.nodes().filter_map(|(_, node)| node.zone());
     let spreads =
         workloads.iter().flat_map(|it| &it.spreads).filter(|it| it.topology_key == symbols[names::ZONE]);
     let counted = spreads.flat_map(|spread| &spread.domains).filter_map(|domain| symbols.find(&domain.name));
@@ -91,15 +92,12 @@ fn zones(cluster: &Cluster, workloads: &[report::Workload]) -> Vec<report::Zone>
         name: symbols[name].into(),
         id: cluster.supply.zones.find(name).map(|zone| symbols[zone.id].into()),
         launchable: launchable.contains(&name),
+        down: cluster.supply.scenario.outage.zones.contains(&name),
     };
     let mut zones: Vec<report::Zone> =
         subnets.chain(occupied).chain(counted).collect::<Set<Sym>>().into_iter().map(zone).collect();
     zones.order_by(|a, b| a.name.cmp(&b.name));
     zones
-}
-
-fn zone_of(node: &Node) -> Option<Sym> {
-    node.labels.get(names::ZONE).or(node.labels.get(names::BETA_ZONE))
 }
 
 fn node(explainer: &Explainer, id: NodeId, traced: bool) -> report::Node {
@@ -126,7 +124,7 @@ fn node(explainer: &Explainer, id: NodeId, traced: bool) -> report::Node {
         new: node.launch.is_some(),
         node_pool: label(names::NODE_POOL).or(label(names::PROVISIONER_NAME)),
         instance_type: label(names::INSTANCE_TYPE).or(label(names::BETA_INSTANCE_TYPE)),
-        zone: zone_of(node).map(text),
+        zone: node.zone().map(text),
         capacity_type: label(names::CAPACITY_TYPE).and_then(|it| CapacityType::parse(&it)),
         hourly_price: price.map(|(price, _)| price.as_f64()),
         price_source: price.map(|(_, source)| source),
@@ -163,12 +161,14 @@ fn workloads(explainer: &Explainer, locator: &Locator) -> Vec<report::Workload> 
     for (position, workload) in explainer.workloads.iter().enumerate() {
         let id = WorkloadId::new(position);
         let class = explainer.class_of(id);
-        let spreads =
-            (0..cluster.class(class).spec.spreads.len()).map(|at| spread(explainer, class, at, &mut funnels));
+        let spreads = (0..cluster.class(class).spec.spreads.len())
+            .map(|at| spread(explainer, locator, class, at, &mut funnels));
         workloads.push(report::Workload {
             id: workload.id.clone(),
             kind: workload.kind.clone(),
             replicas: 0,
+            scalable: workload.scalable,
+            autoscaler: None,
             bound: workload.elsewhere,
             scheduled: 0,
             pending: pending(explainer, id),
@@ -182,7 +182,7 @@ fn workloads(explainer: &Explainer, locator: &Locator) -> Vec<report::Workload> 
         let Some(node) = pod.node else { continue };
         let workload = &mut workloads[cluster.class(pod.class).workload.index()];
         *if pod.given { &mut workload.bound } else { &mut workload.scheduled } += 1;
-        if let Some(zone) = zone_of(cluster.node(node)) {
+        if let Some(zone) = cluster.node(node).zone() {
             *workload.zones.entry(symbols[zone].into()).or_default() += 1;
         }
     }
@@ -190,11 +190,23 @@ fn workloads(explainer: &Explainer, locator: &Locator) -> Vec<report::Workload> 
     workloads
 }
 
-fn spread(explainer: &Explainer, class: ClassId, at: usize, funnels: &mut usize) -> report::Spread {
+fn spread(
+    explainer: &Explainer,
+    locator: &Locator,
+    class: ClassId,
+    at: usize,
+    funnels: &mut usize,
+) -> report::Spread {
     let (cluster, symbols) = (explainer.cluster, &explainer.cluster.symbols);
     let spread = &cluster.class(class).spec.spreads[at];
     let (key, mut causes) = (spread.topology_key.value, 0);
-    let domains = explainer.domains(class, at).into_iter().map(|domain| {
+    let (domains, vacant) = explainer.domains_and_vacant_hosts(class, at);
+    let min_domains = spread.min_domains.map(|count| count.value);
+    let counts = || domains.iter().map(|domain| domain.count);
+    let enough = vacant == 0 && domains.len() >= min_domains.unwrap_or(0) as usize;
+    let least = counts().min().filter(|_| enough).unwrap_or(0);
+    let skew = counts().max().unwrap_or(0) - least;
+    let domains = domains.into_iter().map(|domain| {
         let cause = (!domain.launchable).then(|| {
             causes += 1;
             let affordable = causes <= MOST_CAUSES_PER_SPREAD && *funnels <= MOST_FUNNELS;
@@ -207,6 +219,7 @@ fn spread(explainer: &Explainer, class: ClassId, at: usize, funnels: &mut usize)
             name: symbols[domain.name].into(),
             count: domain.count,
             launchable: domain.launchable,
+            has_node: domain.has_node,
             cause,
         }
     });
@@ -214,6 +227,11 @@ fn spread(explainer: &Explainer, class: ClassId, at: usize, funnels: &mut usize)
         topology_key: symbols[key].into(),
         max_skew: spread.max_skew.value,
         when_unsatisfiable: if spread.hard { "DoNotSchedule" } else { "ScheduleAnyway" }.into(),
+        min_domains,
+        least,
+        skew,
         domains: domains.collect(),
+        vacant_hosts: vacant as u32,
+        location: locator.locate(spread.topology_key.origin),
     }
 }

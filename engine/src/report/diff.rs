@@ -92,3 +92,11 @@ pub struct NodeChange {
     pub old: u32,
     pub new: u32,
 }
+
+/// The fields of a [`Diff`] that two plans show by themselves.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Changes {
+    pub hourly_cost_change: Option<f64>,
+    pub workloads: Vec<WorkloadChange>,
+    pub nodes: Vec<NodeChange>,
+}

@@ -1,5 +1,6 @@
 //! The answer to `dryfit explain`.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -34,7 +35,7 @@ pub struct PoolExplanation {
     pub name: String,
     /// From all of `types` to the eligible ones, one step for each constraint.
     pub funnel: Vec<Step>,
-    /// Every type in the region, by name.
+    /// Every type in the region, or those that the query names, by name.
     pub types: Vec<TypeVerdict>,
 }
 
@@ -65,6 +66,72 @@ pub struct TypeVerdict {
     pub capacity_type: Option<CapacityType>,
     /// In the funnel's order; none when the type is eligible.
     pub reasons: Vec<Reason>,
+    /// Only for a type that the query names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Box<TypeDetail>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct TypeDetail {
+    /// The four that every node has, then any other that the pod or a DaemonSet requests.
+    pub resources: Vec<String>,
+    /// From what the instance has down to what is left for pods, and then the pod's requests.
+    pub sum: Vec<SumLine>,
+    /// On one empty node, by requests alone.
+    pub pods_that_fit: u32,
+    /// All that EC2 sells of it, by zone. Zones with no subnet come last.
+    pub offerings: Vec<OfferingVerdict>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct SumLine {
+    pub kind: LineKind,
+    /// As in `kubeReserved` or `DaemonSet logs`.
+    pub label: String,
+    /// One for each of `resources`.
+    pub amounts: Vec<SumAmount>,
+}
+
+/// `reserved` and `daemon-set` lines are taken off; `allocatable` and `left` are what remains.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum LineKind {
+    Capacity,
+    Reserved,
+    Allocatable,
+    DaemonSet,
+    Left,
+    Request,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct SumAmount {
+    /// In one unit for each resource. Bytes are rounded to Mi, in such a way that the lines add up.
+    pub quantity: String,
+    /// Less than nothing is left, or less than this request.
+    pub short: bool,
+    /// The line that sets it.
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct OfferingVerdict {
+    pub zone: String,
+    pub capacity_type: CapacityType,
+    pub hourly_price: f64,
+    pub price_source: PriceSource,
+    /// Why the pod cannot have it from this pool, whatever the type's own reasons.
+    pub ruled_out: Option<String>,
+    pub location: Option<Location>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -53,6 +53,9 @@ pub struct Summary {
     pub cost_estimated: bool,
     /// How many of Karpenter's passes launched a node.
     pub passes: u32,
+    /// The fewest passes that reach this plan: a run that stops after fewer shows an earlier state.
+    #[serde(default)]
+    pub rounds: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +66,9 @@ pub struct Zone {
     pub id: Option<String>,
     /// Whether some ready pool can launch a node here.
     pub launchable: bool,
+    /// The options take it to be down.
+    #[serde(default)]
+    pub down: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -116,6 +122,10 @@ pub struct Workload {
     pub kind: String,
     /// The sum of `bound`, `scheduled` and `pending`.
     pub replicas: u32,
+    /// Whether the option `scale` can set its replica count.
+    #[serde(default)]
+    pub scalable: bool,
+    pub autoscaler: Option<Autoscaler>,
     /// Pods that the input already has on a node.
     pub bound: u32,
     pub scheduled: u32,
@@ -127,6 +137,15 @@ pub struct Workload {
     pub location: Option<Location>,
 }
 
+/// The bounds of a HorizontalPodAutoscaler.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Autoscaler {
+    pub min: u32,
+    pub max: u32,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -135,9 +154,20 @@ pub struct Spread {
     pub max_skew: u32,
     /// `DoNotSchedule` or `ScheduleAnyway`.
     pub when_unsatisfiable: String,
+    pub min_domains: Option<u32>,
+    /// The lowest count of any domain, or 0 while there are fewer than `minDomains`.
+    #[serde(default)]
+    pub least: u32,
+    /// The highest count less `least`.
+    #[serde(default)]
+    pub skew: u32,
     /// All that count for Karpenter or for kube-scheduler, by name. For the hostname, only the
     /// nodes that hold a counted pod.
     pub domains: Vec<Domain>,
+    /// For the hostname, how many more nodes count and hold no counted pod.
+    #[serde(default)]
+    pub vacant_hosts: u32,
+    pub location: Option<Location>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -150,6 +180,9 @@ pub struct Domain {
     pub launchable: bool,
     /// If not, why the domain counts all the same and why nothing can be launched into it.
     pub cause: Option<String>,
+    /// Whether a node makes it count. If none does, it counts for Karpenter but not for kube-scheduler.
+    #[serde(default)]
+    pub has_node: bool,
 }
 
 /// One round, with its fields in the order of events.

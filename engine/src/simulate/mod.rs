@@ -62,6 +62,8 @@ pub struct Outcome {
     pub effort: usize,
     /// How many passes launched a node.
     pub launching_passes: u32,
+    /// How many rounds ran, less those at the end that changed nothing.
+    pub rounds: u32,
     /// The most requirement items on a claim, by pool.
     pub most_items: Map<usize, usize>,
     pub crowded_daemons: daemons::Crowded,
@@ -131,7 +133,9 @@ impl<'a> Simulator<'a> {
             if passes != Some(0) {
                 moved |= self.provision();
             }
-            self.trace.end_round(&mut self.outcome.trace);
+            if self.trace.end_round(&mut self.outcome.trace) {
+                self.outcome.rounds = round + 1;
+            }
             self.outcome.effort +=
                 1000 + 10 * self.cluster.next_node_id().index() + self.outcome.waiting.len();
             let mut done = self.outcome.waiting.is_empty()

@@ -16,15 +16,17 @@ use crate::solve::claim::Refusal;
 use crate::solve::launch::custom_labels;
 use crate::solve::written::NodeClaim;
 
-/// Does nothing unless it was given the workloads.
+/// Writes nothing unless it was given the workloads.
 pub struct Trace<'a> {
     workloads: Option<&'a [Workload]>,
     round: Pass,
+    /// Whether a node or a pod has changed in this round.
+    eventful: bool,
 }
 
 impl<'a> Trace<'a> {
     pub fn new(workloads: Option<&'a [Workload]>) -> Self {
-        Self { workloads, round: Pass::default() }
+        Self { workloads, round: Pass::default(), eventful: false }
     }
 
     fn bindings(&self, cluster: &Cluster, pairs: &[(PodId, NodeId)]) -> Vec<Binding> {
@@ -42,10 +44,12 @@ impl<'a> Trace<'a> {
     }
 
     pub fn deleted(&mut self, cluster: &Cluster, pod: &Pod) {
+        self.eventful = true;
         self.round.deleted_pods.extend(self.workloads.map(|_| cluster.pod_name(pod)));
     }
 
     pub fn bound_early(&mut self, cluster: &Cluster, pairs: &[(PodId, NodeId)]) {
+        self.eventful |= !pairs.is_empty();
         self.round.early_bindings.extend(self.bindings(cluster, pairs));
     }
 
@@ -62,6 +66,7 @@ impl<'a> Trace<'a> {
     }
 
     pub fn transition(&mut self, cluster: &Cluster, id: NodeId) {
+        self.eventful = true;
         let node = cluster.node(id);
         let list = if node.phase == Phase::Deleting {
             &mut self.round.deleted_nodes
@@ -72,10 +77,12 @@ impl<'a> Trace<'a> {
     }
 
     pub fn bound(&mut self, cluster: &Cluster, pairs: &[(PodId, NodeId)]) {
+        self.eventful |= !pairs.is_empty();
         self.round.bindings.extend(self.bindings(cluster, pairs));
     }
 
     pub fn claim(&mut self, cluster: &mut Cluster, claim: &NodeClaim, node: Option<NodeId>) {
+        self.eventful |= node.is_some();
         if self.workloads.is_none() {
             return;
         }
@@ -118,8 +125,10 @@ impl<'a> Trace<'a> {
         });
     }
 
-    pub fn end_round(&mut self, rounds: &mut Vec<Pass>) {
+    /// Whether it changed a node or a pod.
+    pub fn end_round(&mut self, rounds: &mut Vec<Pass>) -> bool {
         rounds.extend(self.workloads.map(|_| core::mem::take(&mut self.round)));
+        core::mem::take(&mut self.eventful)
     }
 }
 

@@ -83,6 +83,15 @@ impl Slot {
             .all(|&key| requirements.get(key).is_none_or(|wanted| self.satisfies(key, wanted, symbols)))
     }
 
+    /// Why the options have nothing launched here.
+    pub fn outage(&self, supply: &Supply) -> Option<&'static str> {
+        let outage = &supply.scenario.outage;
+        if outage.zones.contains(&self.zone) {
+            return Some("the zone is down");
+        }
+        (outage.spot && self.capacity_type == CapacityType::Spot).then_some("there is no spot capacity")
+    }
+
     /// Instances left, if this is a reservation.
     pub fn left(&self, taken: &Taken) -> Option<u32> {
         let reservation = self.reservation.as_ref()?;
@@ -105,7 +114,7 @@ pub struct Offer {
     pub source: PriceSource,
     /// Karpenter has no price for it, and is not corrected. The origin is the Scenario's row.
     pub unpriced: Option<Origin>,
-    /// What takes it off sale: a Scenario's row, or subnets with no free address.
+    /// What takes it off sale: a Scenario's row, subnets with no free address, or an outage.
     pub withdrawn: Option<Origin>,
 }
 
@@ -166,6 +175,11 @@ impl Offerings {
                 }
             }
             offerings.ends.push(offerings.offers.len());
+        }
+        for offer in &mut offerings.offers {
+            if offerings.slots[offer.slot as usize].outage(supply).is_some() {
+                offer.withdrawn = Some(Origin::NONE);
+            }
         }
         if settings.corrected {
             offerings.offers.iter_mut().for_each(|offer| offer.unpriced = None);

@@ -23,3 +23,4 @@ mod surprises;
 mod topology;
 mod updates;
 mod volumes;
+mod what_if;

@@ -82,7 +82,7 @@ pub struct ExplainArgs {
     /// Only this NodePool
     #[arg(long, value_name = "NAME")]
     pool: Option<String>,
-    /// Give every reason for the types that match, as in 'm7*.large'; may be repeated
+    /// Give every reason for the types that match, as in 'm7*.large', and for up to three their allocatable and prices; may be repeated
     #[arg(long = "type", value_name = "GLOB")]
     pub types: Vec<String>,
     #[command(flatten)]
@@ -201,6 +201,12 @@ pub struct SimulationArgs {
     /// Set a workload's replica count; may be repeated
     #[arg(long, value_name = "NS/NAME=N", value_parser = parse_scale)]
     pub scale: Vec<(String, u32)>,
+    /// Plan as if this zone were down, with its Nodes unreachable; may be repeated
+    #[arg(long, value_name = "ZONE")]
+    pub zone_down: Vec<String>,
+    /// Plan as if EC2 had no spot capacity, and reclaimed the input's spot Nodes
+    #[arg(long)]
+    pub no_spot: bool,
     /// Stop after this many of Karpenter's passes [default: run to the steady state]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub passes: Option<u32>,

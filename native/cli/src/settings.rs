@@ -59,6 +59,8 @@ impl Settings {
         options.set.extend(flags.set.iter().cloned());
         options.passes = simulation.passes;
         options.scale = simulation.scale.iter().cloned().collect();
+        options.zones_down = simulation.zone_down.clone();
+        options.no_spot = simulation.no_spot;
         options.replicas = match simulation.replicas.or(config.replicas) {
             Some(Replicas::Min) => dryfit_engine::Replicas::Min,
             Some(Replicas::Current) | None => dryfit_engine::Replicas::Current,

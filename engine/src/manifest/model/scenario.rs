@@ -19,6 +19,16 @@ pub struct Scenario {
     pub placement_groups: Vec<PlacementGroup>,
     pub version: Option<At<Version>>,
     pub settings: Vec<Setting>,
+    /// From the options: no document can state it.
+    pub outage: Outage,
+}
+
+/// Where EC2 launches nothing, whatever the offerings' rows say.
+#[derive(Clone, Debug, Default)]
+pub struct Outage {
+    /// By name.
+    pub zones: Vec<Sym>,
+    pub spot: bool,
 }
 
 /// Later rows win, and an absent key matches all.

@@ -16,6 +16,9 @@ use crate::sources::{self, Files};
 use crate::terminal::Terminal;
 use crate::{codes, private, text};
 
+/// A type in detail takes half a screen.
+const MOST_DETAILED_TYPES: usize = 3;
+
 /// Returns whether every pod is placed and no finding is denied.
 pub fn run(command: &Command, terminal: &Terminal) -> Result<bool> {
     match command {
@@ -59,6 +62,12 @@ fn explain(args: &ExplainArgs, terminal: &Terminal) -> Result<bool> {
         text::Detail::Funnel
     } else {
         keep_types(&mut explanation, &args.types)?;
+        let first = explanation.workloads.iter().flat_map(|workload| &workload.pools).next();
+        if let Some(pool) = first.filter(|pool| pool.types.len() <= MOST_DETAILED_TYPES) {
+            let mut query = args.query();
+            query.types = pool.types.iter().map(|it| it.name.clone()).collect();
+            explanation = simulation.explain(&query)?;
+        }
         text::Detail::EveryReason
     };
     terminal.print(args.output, &explanation, |page| {

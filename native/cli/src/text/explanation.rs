@@ -10,7 +10,7 @@ use super::page::{BAD, DIM, GOOD, PLAIN, Page};
 use super::table::Align::{Left, Right};
 use super::table::{Table, cell, styled};
 use super::words::{Prices, count, number, place};
-use super::{findings, plan};
+use super::{detail, findings, plan};
 
 const MOST_WORKLOADS: usize = 10;
 const MOST_SURVIVORS: usize = 5;
@@ -41,7 +41,7 @@ pub fn explanation(page: &mut Page, explanation: &Explanation, detail: Detail, s
             page.heading(&format!("{} in pool {}: {fit} can host a pod", workload.id, pool.name));
             match detail {
                 Detail::Funnel => overview(page, pool, &mut prices),
-                Detail::EveryReason => verdicts(page, &pool.types.iter().collect::<Vec<_>>(), &mut prices),
+                Detail::EveryReason => every_reason(page, pool, &mut prices),
             }
         }
     }
@@ -60,6 +60,13 @@ pub fn explanation(page: &mut Page, explanation: &Explanation, detail: Detail, s
         page.paragraph(2, DIM, "For the reasons of other types, add --type, as in --type 'm7*.large'.");
     }
     findings::remarks(page, &explanation.findings, sources);
+}
+
+fn every_reason(page: &mut Page, pool: &PoolExplanation, prices: &mut Prices) {
+    verdicts(page, &pool.types.iter().collect::<Vec<_>>(), prices);
+    for it in &pool.types {
+        it.detail.iter().for_each(|own| detail::detail(page, &it.name, own, prices));
+    }
 }
 
 fn overview(page: &mut Page, pool: &PoolExplanation, prices: &mut Prices) {

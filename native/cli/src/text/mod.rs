@@ -2,6 +2,7 @@
 
 pub mod changes;
 mod codes;
+mod detail;
 mod edits;
 mod explanation;
 mod findings;

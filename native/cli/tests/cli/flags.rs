@@ -49,6 +49,17 @@ spec:
 }
 
 #[test]
+fn an_outage_moves_the_nodes() {
+    let first = |flags, field: &str| plan(flags, crate::WEB)["nodes"][0][field].clone();
+    assert_eq!(first("", "capacityType"), "spot");
+    assert_eq!(first("--no-spot", "capacityType"), "on-demand");
+    let zone = first("", "zone");
+    let moved =
+        plan(&format!("--zone-down {}", zone.as_str().unwrap()), crate::WEB)["nodes"][0]["zone"].clone();
+    assert!(moved.is_string() && moved != zone, "{moved}");
+}
+
+#[test]
 fn passes_stop_the_plan_early() {
     let input =
         fs::read_to_string(root().join("tests/cases/one-replica-per-instance-type/input.yaml")).unwrap();
