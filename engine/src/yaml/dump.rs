@@ -19,15 +19,23 @@ pub fn parse<'t>(
     document: Extent,
     on_item: &mut dyn FnMut(Tree<'t>),
 ) -> Result<Tree<'t>, Error> {
+    let is_large = document.end.saturating_sub(document.start) >= LEAST_BYTES;
+    if is_large { short_cut(text, document, on_item) } else { build::parse(text, document, on_item) }
+}
+
+/// As [`parse`], whatever the document's size.
+pub fn short_cut<'t>(
+    text: &'t str,
+    document: Extent,
+    on_item: &mut dyn FnMut(Tree<'t>),
+) -> Result<Tree<'t>, Error> {
     let mut done = 0_usize;
-    if document.end.saturating_sub(document.start) >= LEAST_BYTES {
-        let mut counted = |item| {
-            done += 1;
-            on_item(item);
-        };
-        if let Some(tree) = list(text, document, &mut counted) {
-            return Ok(tree);
-        }
+    let mut counted = |item| {
+        done += 1;
+        on_item(item);
+    };
+    if let Some(tree) = list(text, document, &mut counted) {
+        return Ok(tree);
     }
     build::parse(text, document, &mut |item| match done.checked_sub(1) {
         Some(fewer) => done = fewer,
@@ -37,7 +45,9 @@ pub fn parse<'t>(
 
 fn list<'t>(text: &'t str, document: Extent, on_item: &mut dyn FnMut(Tree<'t>)) -> Option<Tree<'t>> {
     let (start, body) = (document.start as usize, document.of(text));
-    let first = start + body[..body.floor_char_boundary(1024)].find("\nitems:\n- ")? + "\nitems:\n".len();
+    let top = &body[..body.floor_char_boundary(1024)];
+    let dash_after = |opening: &str| Some(start + top.find(opening)? + opening.len() - "- ".len());
+    let first = dash_after("\nitems:\n- ").or_else(|| dash_after("\nitems:\r\n- "))?;
     let mut lines = Lines { text: &text[..document.end as usize], at: first };
     let head = lines.general(start, first)?;
     let (items, above) = head.entries().split_last().filter(|(last, _)| last.key == "items")?;
@@ -82,18 +92,27 @@ impl<'t> Lines<'t> {
         self.rest().bytes().take_while(|&byte| byte == b' ').count()
     }
 
-    /// Without its line feed. `None` if it has anything but printable ASCII.
+    /// Without its LF or CRLF. `None` if it has anything but printable ASCII.
     fn line(&self) -> Option<&'t str> {
         let end = self.rest().bytes().position(|byte| !matches!(byte, b' '..=b'~'))?;
-        (self.rest().as_bytes()[end] == b'\n').then(|| &self.rest()[..end])
+        matches!(self.rest().as_bytes()[end..], [b'\n', ..] | [b'\r', b'\n', ..]).then(|| &self.rest()[..end])
     }
 
-    /// A part that means the same by itself: no other line ending, alias, repeated key or List in it.
+    /// Past what is left of a [`Self::line`], and its ending.
+    fn pass(&mut self, left: &str) {
+        self.at += left.len();
+        self.at += if self.rest().starts_with('\r') { 2 } else { 1 };
+    }
+
+    /// A part that means the same by itself: no CR without LF, nor an alias, repeated key or List in it.
     fn general(&self, start: usize, end: usize) -> Option<Node<'t>> {
         let part = &self.text[start..end];
         let is_anchor =
             |(at, _)| part[..at].ends_with([' ', '[', '{', ',', '\n']) && !part[at..].starts_with("&&");
-        if part.contains('\r') || (part.contains('*') && part.match_indices('&').any(is_anchor)) {
+        let is_lone = |(at, _): (usize, _)| !part[at + 1..].starts_with('\n');
+        if part.match_indices('\r').any(is_lone)
+            || (part.contains('*') && part.match_indices('&').any(is_anchor))
+        {
             return None;
         }
         let mut streamed = false;
@@ -176,10 +195,12 @@ impl<'t> Lines<'t> {
     fn entry(&mut self, column: usize, depth: usize) -> Option<Entry<'t>> {
         let start = self.at;
         if let Some((line, key)) = self.line().and_then(|line| Some((line, key_of(line)?))) {
-            self.at += key.len() + 2;
-            let node = match line.get(key.len() + 2..) {
-                Some(value) => self.scalar(value, column),
-                None => Some(self.block(column, depth + 1).filter(|_| depth <= MOST_DEPTH)?),
+            let node = if let Some(value) = line.get(key.len() + 2..) {
+                self.at += key.len() + 2;
+                self.scalar(value, column)
+            } else {
+                self.pass(line);
+                Some(self.block(column, depth + 1).filter(|_| depth <= MOST_DEPTH)?)
             };
             if let Some(node) = node {
                 return Some(Entry { key: key.into(), key_start: start as u32, node });
@@ -210,7 +231,7 @@ impl<'t> Lines<'t> {
     /// `written` is the rest of the line, whose key or dash is in `column`.
     fn scalar(&mut self, written: &'t str, column: usize) -> Option<Node<'t>> {
         let extent = Extent::new(self.at, self.at + written.len());
-        self.at += written.len() + 1;
+        self.pass(written);
         if self.indent() > column || self.rest().trim_start_matches(' ').starts_with(['\n', '\r', '\t']) {
             return None;
         }
@@ -298,10 +319,20 @@ mod tests {
     #[test]
     fn an_ordinary_item_is_read_without_the_general_parser_taking_over() {
         assert!(Lines { text: ITEM, at: 0 }.item(0, 0).is_some());
+        assert!(Lines { text: &ITEM.replace('\n', "\r\n"), at: 0 }.item(0, 0).is_some());
     }
 
     #[test]
     fn whatever_it_reads_is_what_the_general_parser_reads() {
+        agrees_on_every_slip("\n");
+    }
+
+    #[test]
+    fn so_it_is_with_crlf() {
+        agrees_on_every_slip("\r\n");
+    }
+
+    fn agrees_on_every_slip(ending: &str) {
         let marks = [
             "", " ", "  ", "\n", "\t", "\r", ":", ": ", "- ", " #", "\"", "'", "&a ", "*a", "|2", "[", "? ",
             "<<: ", "#",
@@ -310,7 +341,8 @@ mod tests {
         for (at, old) in ITEM.char_indices() {
             for mark in marks {
                 let rest = &ITEM[at + if mark.is_empty() { old.len_utf8() } else { 0 }..];
-                let text = list_of(&format!("{}{mark}{rest}- kind: Node\n", &ITEM[..at]));
+                let text =
+                    list_of(&format!("{}{mark}{rest}- kind: Node\n", &ITEM[..at])).replace('\n', ending);
                 let short = read(&text, |all, on_item| list(&text, all, on_item));
                 let general = read(&text, |all, on_item| build::parse(&text, all, on_item).ok());
                 if short.1.is_some() {
