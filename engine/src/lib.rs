@@ -60,3 +60,13 @@ pub use input::Input;
 pub use logs::decode as decode_messages;
 pub use options::{Effort, Options, Query, Replicas};
 pub use simulation::{Error, Simulation};
+
+/// The private steps that `tests/fuzz` calls.
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing {
+    pub use crate::base::quantity::Quantity;
+    pub use crate::logs::decode as decode_logs;
+    pub use crate::paste::{Values, read as read_paste};
+    pub use crate::yaml::{Error, Extent, Node, Tree, general, short_cut};
+}

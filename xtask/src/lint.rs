@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::ValueEnum;
 
-use crate::{catalog, no_std, npm, python, shell, steps, wasm};
+use crate::{catalog, fuzz, no_std, npm, python, shell, steps, wasm};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,7 +31,7 @@ enum Check {
 
 pub fn run(args: &Args) -> Result<()> {
     steps::run(&args.checks, |check| match check {
-        Check::Format => shell::run(shell::cargo().args(["fmt", "--all", "--check"])),
+        Check::Format => format(),
         Check::Clippy => clippy(),
         Check::NoStd => no_std::check(),
         Check::Scripts => npm::run("lint"),
@@ -41,9 +41,15 @@ pub fn run(args: &Args) -> Result<()> {
     })
 }
 
+fn format() -> Result<()> {
+    shell::run(shell::cargo().args(["fmt", "--all", "--check"]))?;
+    shell::run(fuzz::cargo("fmt").arg("--check"))
+}
+
 fn clippy() -> Result<()> {
     const DENY: [&str; 3] = ["--", "-D", "warnings"];
     shell::run(shell::cargo().args(["clippy", "--workspace", "--all-targets"]).args(DENY))?;
+    shell::run(fuzz::cargo("clippy").arg("--target-dir").arg(shell::target_dir()?).args(DENY))?;
     wasm::add_target()?;
     shell::run(wasm::cargo("clippy").args(DENY))
 }

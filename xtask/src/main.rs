@@ -6,6 +6,7 @@ mod catalog;
 mod control_plane;
 mod dist;
 mod docs;
+mod fuzz;
 mod lint;
 mod no_std;
 mod npm;
@@ -31,6 +32,8 @@ enum Task {
     Lint(lint::Args),
     /// Time the command line against its targets
     Bench(bench::Args),
+    /// Fuzz everything that reads text
+    Fuzz(fuzz::Args),
     /// Write the static site into dist/
     Dist,
     /// Build the WebAssembly and the bindings that the TypeScript imports
@@ -47,6 +50,7 @@ fn main() -> anyhow::Result<()> {
         Task::Test(args) => test::run(&args),
         Task::Lint(args) => lint::run(&args),
         Task::Bench(args) => bench::run(&args),
+        Task::Fuzz(args) => fuzz::run(&args),
         Task::Dist => dist::run(),
         Task::Bindings => wasm::build(),
         Task::Catalog(args) => catalog::run(&args),

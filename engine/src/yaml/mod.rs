@@ -14,6 +14,9 @@ use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+#[cfg(feature = "fuzzing")]
+pub use {build::parse as general, dump::short_cut};
+
 pub use dump::parse;
 pub use scalar::Scalar;
 
