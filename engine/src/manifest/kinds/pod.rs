@@ -1,5 +1,6 @@
 //! Pods and pod templates.
 
+use alloc::format;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
@@ -9,7 +10,8 @@ use super::placement::{read_affinity, spreads, tolerations};
 use super::{controller, storage};
 use crate::base::finding::Severity;
 use crate::base::origin::At;
-use crate::manifest::field::{Field, Keys, keys};
+use crate::limits::MOST_CONSTRAINTS;
+use crate::manifest::field::{Field, Judge, Keys, keys};
 use crate::manifest::model::{Meta, Pod, PodSpec, PodTemplate, PodVolume, VolumeSource};
 
 pub const POD_SPEC: Keys = keys!(
@@ -125,7 +127,22 @@ fn pod_spec(field: Field, status: Option<Field>) -> PodSpec {
         ..PodSpec::default()
     };
     read_affinity(field.get("affinity"), &mut spec);
+    if constraints(&spec) > MOST_CONSTRAINTS {
+        let problem =
+            format!("has more than {MOST_CONSTRAINTS} node selector, affinity and spread constraints");
+        field.judged_by(Judge::Dryfit).fault("input-too-large", &problem);
+    }
     spec
+}
+
+fn constraints(spec: &PodSpec) -> usize {
+    let terms = spec.required_terms.iter().chain(spec.preferred_terms.iter().map(|(_, term)| term));
+    let of_nodes: usize = terms.map(|it| (it.expressions.len() + it.fields.len()).max(1)).sum();
+    of_nodes
+        + spec.node_selector.iter().count()
+        + spec.affinity.len()
+        + spec.anti_affinity.len()
+        + spec.spreads.len()
 }
 
 fn volumes(spec: Field) -> Vec<PodVolume> {

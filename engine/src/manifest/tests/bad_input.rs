@@ -1,6 +1,6 @@
 //! Each test plants a mistake in the valid sample.
 
-use super::{CLUSTER, Read, read};
+use super::{CLUSTER, Read, pod, read};
 use crate::base::finding::Severity;
 
 fn planted(from: &str, to: &str) -> Read {
@@ -351,4 +351,20 @@ fn secrets_stay_out_of_messages_and_the_model() {
         assert!(!read.all.findings.is_empty());
         assert!(!format!("{:?}", read.all).contains("hunter2"), "{:#?}", read.all.findings);
     }
+}
+
+#[test]
+fn a_pod_with_too_many_constraints_is_skipped() {
+    let with = |terms: usize| {
+        let affinity =
+            "{nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [TERMS]}}}";
+        let term = "{matchExpressions: [{key: a, operator: Exists}]},";
+        read(&format!(
+            "{}  nodeSelector: {{b: c}}\n  affinity: {}",
+            pod("web"),
+            affinity.replace("TERMS", &term.repeat(terms))
+        ))
+    };
+    assert_eq!((with(499).codes(), with(499).all.pods.len()), (vec![], 1));
+    assert_eq!((with(500).codes(), with(500).all.pods.len()), (vec!["input-too-large"], 0));
 }
