@@ -2,18 +2,31 @@
 
 use anyhow::{Result, anyhow};
 
+/// Makes a unit of UTF-16 of its two bytes.
+type Unit = fn([u8; 2]) -> u16;
+
+/// `None` unless the bytes start with a byte-order mark of UTF-16.
+pub fn utf16_unit(start: &[u8]) -> Option<Unit> {
+    match start {
+        [0xff, 0xfe, ..] => Some(u16::from_le_bytes),
+        [0xfe, 0xff, ..] => Some(u16::from_be_bytes),
+        _ => None,
+    }
+}
+
+/// A byte for each unit, in which ASCII can be searched for. It needs no whole characters.
+pub fn narrow(bytes: &[u8], unit: Unit) -> Vec<u8> {
+    bytes.as_chunks().0.iter().map(|&pair| u8::try_from(unit(pair)).unwrap_or(u8::MAX)).collect()
+}
+
 /// A byte-order mark stays in the text, so that it is written again.
 pub fn decode(bytes: Vec<u8>, name: &str) -> Result<String> {
-    let unit = match bytes[..] {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => {
-            return String::from_utf8(bytes).map_err(|error| {
-                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-                let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
-                anyhow!("{name}:{line}: this line is not UTF-8 text. Save the file as UTF-8.")
-            });
-        }
+    let Some(unit) = utf16_unit(&bytes) else {
+        return String::from_utf8(bytes).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
+            anyhow!("{name}:{line}: this line is not UTF-8 text. Save the file as UTF-8.")
+        });
     };
     let (pairs, rest) = bytes.as_chunks();
     let text: Result<String, _> = char::decode_utf16(pairs.iter().copied().map(unit)).collect();

@@ -33,7 +33,7 @@ impl Files {
         let mut paths = list(base, &mut seen)?;
         let base = paths.len();
         paths.extend(inputs);
-        bounded::check_sizes(paths.iter().flatten().map(PathBuf::as_path))?;
+        bounded::check(paths.iter().flatten().map(PathBuf::as_path))?;
         let sources = paths.iter().map(|path| match path {
             Some(path) => Ok(Source::new(path.to_string_lossy(), read_file(path)?)),
             None => Ok(Source::new(STDIN_NAME, read_stdin()?)),

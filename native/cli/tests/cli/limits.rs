@@ -1,6 +1,6 @@
 //! Input past a limit is refused. `cargo xtask bench` measures how soon.
 
-use std::fs::File;
+use std::fs::{self, File};
 
 use crate::{Folder, POOL, WEB, items, piped};
 
@@ -19,6 +19,15 @@ fn too_many_objects_are_refused() {
     piped("plan", &"a\n---\n".repeat(1_000_001)).assert_refused(&["input-too-large", "1000000"]);
     piped("plan", &format!("items:\n{}", "- metadata:\n".repeat(1_000_001)))
         .assert_refused(&["input-too-large"]);
+}
+
+#[test]
+fn too_many_objects_are_refused_before_any_file_is_loaded() {
+    let (folder, half) = (Folder::with(&[]), "metadata: {name: a}\n".repeat(500_001));
+    // Loading the first would fail otherwise.
+    fs::write(folder.path("a.yaml"), [b"\xff", half.as_bytes()].concat()).unwrap();
+    fs::write(folder.path("b.yaml"), half).unwrap();
+    folder.run("plan a.yaml b.yaml", "").assert_refused(&["1000000 objects"]);
 }
 
 #[test]
