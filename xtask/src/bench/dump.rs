@@ -21,6 +21,8 @@ const OBJECTS: [(&str, usize); 4] = [
 #[derive(Clone, Copy)]
 pub enum Format {
     Yaml,
+    /// YAML, as saved on Windows.
+    Crlf,
     Json,
 }
 
@@ -28,6 +30,7 @@ pub enum Format {
 pub fn write(out: &mut dyn Write, format: Format, bytes: usize) -> Result<u32> {
     let [head, between, tail] = match format {
         Format::Yaml => ["apiVersion: v1\nitems:\n", "", "kind: List\n"],
+        Format::Crlf => ["apiVersion: v1\r\nitems:\r\n", "", "kind: List\r\n"],
         Format::Json => [
             "{\n    \"apiVersion\": \"v1\",\n    \"items\": [\n",
             ",\n",
@@ -66,6 +69,7 @@ fn item(yaml: &str, format: Format) -> Result<String> {
     object["metadata"]["managedFields"] = managed.into();
     Ok(match format {
         Format::Yaml => serde_yaml::to_string(&[object])?,
+        Format::Crlf => serde_yaml::to_string(&[object])?.replace('\n', "\r\n"),
         Format::Json => {
             let mut text = Vec::new();
             object.serialize(&mut Serializer::with_formatter(

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: times the release build of `dryfit plan` against the project's targets.
 
 mod dump;
+mod hostile;
 mod large;
 mod manifests;
 
@@ -112,6 +113,7 @@ pub fn run(args: &Args) -> Result<()> {
         missed.extend((!met).then_some(benchmark.name));
     }
     missed.extend(large::run(&binary, &folder)?);
+    missed.extend(hostile::run(&binary, &folder)?);
     ensure!(missed.is_empty(), "missed the target: {}", missed.join(", "));
     Ok(())
 }
