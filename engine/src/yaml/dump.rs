@@ -134,12 +134,22 @@ impl<'t> Lines<'t> {
             .trim_end_matches(|it: char| it.is_ascii_digit());
         let is_counted =
             header.ends_with(['|', '>', '+', '-']) && first[header.len()..].starts_with(char::is_numeric);
-        let is_empty_block =
-            header.ends_with(['|', '>']) && self.text[start + first.len()..self.at].trim_ascii().is_empty();
-        if column > 0 && (is_counted || is_empty_block || first.contains(" #")) {
+        if column > 0 && (is_counted || first.contains(" #")) {
             return None;
         }
-        self.general(start, self.at)
+        self.general(start, self.at).filter(|node| !self.ends_in_empty_block(node))
+    }
+
+    /// The span of a block scalar with no text depends on what follows it.
+    fn ends_in_empty_block(&self, node: &Node) -> bool {
+        let children = node.items().iter().chain(node.entries().iter().map(|it| &it.node));
+        match children.max_by_key(|it| it.extent.end) {
+            Some(last) => self.ends_in_empty_block(last),
+            None => {
+                node.as_str().is_some_and(|it| it.trim_ascii().is_empty())
+                    && !node.extent.of(self.text).starts_with(['"', '\''])
+            }
+        }
     }
 
     fn odd_item(&mut self, dash: usize, column: usize) -> Option<Node<'t>> {
@@ -354,6 +364,15 @@ mod tests {
             }
         }
         assert!(whole > 3000, "{whole}");
+    }
+
+    #[test]
+    fn a_part_that_is_cut_out_keeps_its_spans() {
+        for item in ["- é: |\n", "- a:\n    é:\n      b: >+\n\n", "- |\n"] {
+            let text = list_of(&format!("- kind: Node\n{item}"));
+            let short = read(&text, |all, on_item| short_cut(&text, all, on_item).ok());
+            assert_eq!(short, read(&text, |all, on_item| build::parse(&text, all, on_item).ok()), "{item:?}");
+        }
     }
 
     #[test]
