@@ -147,3 +147,13 @@ fn a_damaged_snapshot_is_refused_or_reads_back() {
         }
     }
 }
+
+#[test]
+fn a_row_is_read_back_whatever_its_free_text() {
+    let mut catalog = Catalog::parse(&sample()).unwrap();
+    catalog.credits[0].subject = "#1 source".into();
+    catalog.credits[0].date = "\u{1}".into();
+    let credits = Catalog::parse(&catalog.to_string()).unwrap().credits;
+    let read: Vec<_> = credits.iter().map(|it| (it.subject.trim(), it.date.as_str())).collect();
+    assert_eq!(read, [("#1 source", "")]);
+}

@@ -41,11 +41,13 @@ fn table<const N: usize>(
 ) -> fmt::Result {
     writeln!(f, "\n[{name}]\n{}", columns.join("\t"))?;
     for row in rows {
-        let cells = row.map(|cell| match cell.as_ref().trim_ascii() {
-            "" => EMPTY.into(),
-            text => text.replace(char::is_control, " "),
+        let cells = row.map(|cell| match cell.as_ref().replace(char::is_control, " ").trim_ascii() {
+            "" => String::from(EMPTY),
+            text => text.into(),
         });
-        writeln!(f, "{}", cells.join("\t"))?;
+        // In the first column, `#` would make a comment of the row.
+        let margin = if cells[0].starts_with('#') { " " } else { "" };
+        writeln!(f, "{margin}{}", cells.join("\t"))?;
     }
     Ok(())
 }
