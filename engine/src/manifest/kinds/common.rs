@@ -35,7 +35,7 @@ pub fn meta(root: Field) -> Meta {
         check_name(name);
     }
     check_annotations(metadata);
-    metadata.get("namespace").str();
+    check_namespace(metadata.get("namespace"));
     let owners: Vec<Field> = metadata.get("ownerReferences").items().collect();
     let owner = owners.iter().find(|owner| owner.get("controller").is_true()).or(owners.first());
     Meta {
@@ -46,6 +46,18 @@ pub fn meta(root: Field) -> Meta {
         created: metadata.get("creationTimestamp").sym(),
         deleting: metadata.get("deletionTimestamp").is_present(),
         origin: name.origin(),
+    }
+}
+
+fn check_namespace(field: Field) {
+    let is_name = |text: &str| text.len() <= 63 && !text.contains('.') && syntax::is_domain(text);
+    // A kind that has no namespace ignores the field.
+    let used = field.str().filter(|text| *text == field.object.namespace && !text.is_empty());
+    if let Some(text) = used.filter(|it| !is_name(it) && !guess::is_placeholder(it)) {
+        let meant = text.trim_matches([' ', '.']).to_lowercase().replace(['_', '.'], "-");
+        field
+            .invalid("at most 63 lower-case letters, digits and -, with a letter or digit at each end")
+            .mended_by(is_name(&meant).then(|| field.set(meant)));
     }
 }
 

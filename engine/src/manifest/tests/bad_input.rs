@@ -368,3 +368,14 @@ fn a_pod_with_too_many_constraints_is_skipped() {
     assert_eq!((with(499).codes(), with(499).all.pods.len()), (vec![], 1));
     assert_eq!((with(500).codes(), with(500).all.pods.len()), (vec!["input-too-large"], 0));
 }
+
+#[test]
+fn a_namespace_that_cannot_exist_is_refused() {
+    let in_namespace = |name: &str| read(&pod(&format!("web\n  namespace: '{name}'")));
+    for name in ["Shop", "shop.", " shop ", "my_shop", &"s".repeat(64)] {
+        assert_eq!(in_namespace(name).codes(), ["invalid-value"], "{name}");
+    }
+    for name in ["", "shop-2", "${NAMESPACE}", "<namespace>"] {
+        assert_eq!(in_namespace(name).all.pods.len(), 1, "{name}");
+    }
+}
