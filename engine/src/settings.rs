@@ -54,24 +54,17 @@ impl Settings {
         };
         for setting in manifests.controller_settings.iter().chain(&manifests.scenario.settings) {
             let (name, value) = (&manifests.symbols[setting.name], &manifests.symbols[setting.value]);
-            let finding = match settings.apply(name, value.trim()) {
-                Ok(true) => continue,
-                Ok(false) => Finding::warning(
-                    "unknown-setting",
-                    format!("The setting {name} is not one that dryfit models, so it changes nothing here."),
-                ),
-                Err(expected) => Finding::error(
-                    "bad-setting",
-                    format!("The setting {name} is \"{value}\" but must be {expected}. Its default is used."),
-                ),
-            };
-            findings.push(finding.at(setting.origin));
+            if let Err(expected) = settings.apply(name, value.trim()) {
+                let message =
+                    format!("The setting {name} is \"{value}\" but must be {expected}. Its default is used.");
+                findings.push(Finding::error("bad-setting", message).at(setting.origin));
+            }
         }
         settings
     }
 
-    /// Whether the name is known, or what its value should have been.
-    fn apply(&mut self, name: &str, value: &str) -> Result<bool, &'static str> {
+    /// Fails with what the value should have been. The readers have reported unknown names.
+    fn apply(&mut self, name: &str, value: &str) -> Result<(), &'static str> {
         let choice = |off: &str, on: &str, expected| match value {
             _ if value == off => Ok(false),
             _ if value == on => Ok(true),
@@ -93,9 +86,9 @@ impl Settings {
             "FEATURE_GATES" => {
                 self.apply_gates(value).ok_or("a list such as NodeOverlay=true,StaticCapacity=true")?
             }
-            _ => return Ok(false),
+            _ => {}
         }
-        Ok(true)
+        Ok(())
     }
 
     fn apply_gates(&mut self, list: &str) -> Option<()> {

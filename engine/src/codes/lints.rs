@@ -30,7 +30,7 @@ codes! {
     ///
     /// Requirements on the same key intersect, so `In [a]` beside `In [b]` allows neither. `Gt` and
     /// `Lt` exclude their bounds. Nothing validates this, and Karpenter's errors show the key as
-    /// `DoesNotExist`.
+    /// `DoesNotExist`. In a pool, on a well-known key, the finding is `pool-launches-nothing`.
     ///
     /// For either value, write one `In [a, b]`. Otherwise remove one of the lines.
     "contradiction",
@@ -192,13 +192,6 @@ codes! {
     ///
     /// Correct the name or the glob. `dryfit types` lists the region's types.
     "unknown-instance-type",
-
-    /// A Karpenter setting is not one that dryfit models.
-    ///
-    /// It changes nothing in the plan, though it may in a cluster.
-    ///
-    /// Check its spelling against the [settings that are read](../input.md#scenario).
-    "unknown-setting",
 
     /// A Karpenter setting has a value that cannot be read.
     ///

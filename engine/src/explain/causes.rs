@@ -106,7 +106,7 @@ impl Reasons<'_> {
             Test::Subnet => self.no_subnet(position, &reached),
             Test::Available => {
                 origin = self.reason(position, *each.first()?).1;
-                format!("{those} is unavailable {}", self.places(position, &each))
+                format!("{those} is unavailable {}", self.places(position, &each, "and"))
             }
             Test::Priced => {
                 origin = self.reason(position, *each.first()?).1;
@@ -118,7 +118,7 @@ impl Reasons<'_> {
                 format!(
                     "AWS sells {those} {} but publishes no price, and Karpenter treats an offering without a price as \
                      unavailable. Allow another capacity type, zone or family{overlay}. A corrected plan uses an estimate",
-                    self.places(position, &each)
+                    self.places(position, &each, "or")
                 )
             }
             Test::Overdrawn => {

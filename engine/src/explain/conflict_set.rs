@@ -95,9 +95,20 @@ impl<'a> ConflictSet<'a> {
     /// The cheapest offering that would do without one member: with all other constraints if there is
     /// one, and else with the rest of the set.
     pub fn cheapest_without(&self, member: usize) -> Option<(usize, &'a Offer)> {
+        self.nearest_without(member, &|_| 0)
+    }
+
+    /// Likewise, among the types of the least `distance`.
+    pub fn nearest_without(
+        &self,
+        member: usize,
+        distance: &dyn Fn(usize) -> usize,
+    ) -> Option<(usize, &'a Offer)> {
         [alloc::vec![true; self.all.len()], self.needed.clone()].into_iter().find_map(|mut active| {
             active[member] = false;
-            self.survivors(&active, usize::MAX).into_iter().min_by_key(|(_, offer)| offer.price)
+            self.survivors(&active, usize::MAX)
+                .into_iter()
+                .min_by_key(|&(index, offer)| (distance(index), offer.price))
         })
     }
 

@@ -147,8 +147,8 @@ impl Explainer<'_> {
                 .max_by_key(|it| it.1)?;
             let [_, spare] = wording::amounts(resource, [spare, spare], symbols);
             let message = format!(
-                "No DaemonSets were given. A pod of {} leaves only {spare} of {} on the roomiest type that it can use, so DaemonSets that request more would keep it Pending.",
-                self.subject(workload),
+                "No DaemonSets were given. {} leaves only {spare} of {} on the roomiest type that it can use, so DaemonSets that request more would keep it Pending.",
+                self.pods_of("A pod", workload),
                 wording::resource(resource, symbols),
             );
             Some(

@@ -106,6 +106,14 @@ impl<'a> Explainer<'a> {
         format!("{kind} {id}")
     }
 
+    /// As in `2 pods of Deployment shop/web`. A bare Pod is just itself.
+    fn pods_of(&self, pods: &str, workload: WorkloadId) -> String {
+        match self.workloads[workload.index()].kind.as_str() {
+            "Pod" => self.subject(workload),
+            _ => format!("{pods} of {}", self.subject(workload)),
+        }
+    }
+
     /// The class that speaks for a workload: that of a Pending pod, if it has one.
     pub fn class_of(&self, workload: WorkloadId) -> ClassId {
         let stuck = self.pending(workload).first().map(|&pod| self.cluster.pod(pod).class);

@@ -148,13 +148,13 @@ impl<'a> Reasons<'a> {
                     offer.withdrawn.or(slot.reservation.as_ref().map(|it| it.origin))
                 };
                 origin = self.lost(step, &[index]).find_map(cause).unwrap_or(origin);
-                format!("is unavailable {}", self.places(step, &[index]))
+                format!("is unavailable {}", self.places(step, &[index], "and"))
             }
             Test::Priced => {
                 origin = self.lost(step, &[index]).find_map(|(offer, _)| offer.unpriced).unwrap_or_default();
                 format!(
                     "has no published price {}, so Karpenter will not launch it",
-                    self.places(step, &[index])
+                    self.places(step, &[index], "or")
                 )
             }
             Test::Overdrawn => {
@@ -321,9 +321,11 @@ impl<'a> Reasons<'a> {
     }
 
     /// As in `as spot in eu-north-1-cph-1a`.
-    pub fn places(&self, step: usize, types: &[usize]) -> String {
+    pub fn places(&self, step: usize, types: &[usize], conjunction: &str) -> String {
         let values =
             |key| self.symbols.sorted(self.lost(step, types).filter_map(|(_, slot)| slot.label(key)));
+        let [kinds, zones] =
+            [names::CAPACITY_TYPE, names::ZONE].map(|key| text::list(values(key), 5, conjunction));
         let mut outages = Vec::new();
         for outage in self.lost(step, types).filter_map(|(_, slot)| slot.outage(&self.cluster.supply)) {
             if !outages.contains(&outage) {
@@ -331,7 +333,7 @@ impl<'a> Reasons<'a> {
             }
         }
         let why = if outages.is_empty() { String::new() } else { format!(" ({})", text::or(outages)) };
-        format!("as {} in {}{why}", text::or(values(names::CAPACITY_TYPE)), text::or(values(names::ZONE)))
+        format!("as {kinds} in {zones}{why}")
     }
 
     /// What keeps the pod from the offer at this position, in a few words.

@@ -99,10 +99,8 @@ impl Explainer<'_> {
         };
         let [used, skipped] =
             [used, funnel.pool].map(|it| wording::pool(&cluster.pools[it], &cluster.symbols));
-        let message = format!(
-            "Pods of {} get nodes of {used}, not of the heavier {skipped}: {why}.",
-            self.subject(*workload)
-        );
+        let message =
+            format!("{} gets nodes of {used}, not of the heavier {skipped}: {why}.", self.subject(*workload));
         Some(Finding::note("heavier-pool-skipped", message).at_all(origins))
     }
 
@@ -151,9 +149,8 @@ impl Explainer<'_> {
             format!("in {}, {}", wording::pool(&cluster.pools[closest.pool], symbols), it.text)
         });
         let message = format!(
-            "Karpenter drops the {what} for {} of {}: {why}.",
-            text::count(pods, "pod"),
-            self.subject(*workload)
+            "Karpenter drops the {what} for {}: {why}.",
+            self.pods_of(&text::count(pods, "pod"), *workload)
         );
         Some(Finding::note("preference-dropped", message).at(origin))
     }

@@ -155,7 +155,9 @@ pub fn check(cluster: &Cluster, manifests: &Manifests, findings: &mut Vec<Findin
     let region = &supply.catalog.region;
     let subnets =
         supply.scenario.subnets.iter().chain(manifests.node_classes.iter().flat_map(|class| &class.subnets));
-    let zones = subnets.filter(|it| supply.zones.find(it.zone_id).is_none()).map(|it| it.zone);
+    let zones = subnets.filter(|it| supply.zones.find(it.zone_id).is_none());
+    let zones = zones
+        .map(|it| if it.zone.value == names::EMPTY { At::new(it.zone_id, it.zone.origin) } else { it.zone });
     let zones = zones.chain(supply.scenario.offerings.iter().filter_map(|row| row.zone));
     for zone in zones.chain(supply.scenario.reservations.iter().map(|it| it.zone)) {
         if supply.zones.find(zone.value).is_none() {

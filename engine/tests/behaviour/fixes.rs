@@ -270,3 +270,40 @@ fn an_unindented_list_of_items_in_braces_can_be_added_to() {
     let run = run(&[&pool, &object("v1", "Pod", "web", spec)]);
     assert!(run.fixed_by(best(&run)).contains("Exists}\n  - {key: team,"));
 }
+
+#[test]
+fn a_wider_pool_stays_close_to_the_types_that_it_lists() {
+    let fixes = |types, requests| {
+        let run = run(&[&pool("general", types), &deployment("web", 1, requests, "")]);
+        run.finding("too-small").fixes.clone()
+    };
+    for (listed, wanted) in [("m5.large", "m5.xlarge"), ("m6g.large", "m6g.xlarge")] {
+        let best = &fixes(listed, "memory: 10Gi")[0];
+        assert!(best.description.contains(wanted) && best.assumes.is_empty(), "{best:?}");
+    }
+    assert!(fixes("t3.large", "memory: 40Gi")[0].assumes.is_empty());
+}
+
+#[test]
+fn a_fix_that_brings_another_architecture_says_so() {
+    let only_arm = scenario("offerings: [{available: false}, {instanceType: 'm6g.*', available: true}]");
+    let run = run(&[&only_arm, &pool("general", "m5.large"), &deployment("web", 1, "cpu: 1", "")]);
+    let fixes = &run.finding("unavailable").fixes;
+    assert!(
+        !fixes.is_empty() && fixes.iter().all(|it| it.assumes.concat().contains("built for arm64")),
+        "{fixes:?}"
+    );
+}
+
+#[test]
+fn a_pod_that_lists_its_zones_need_only_honour_them() {
+    let zones = is_in(ZONE, "us-east-2a, us-east-2b");
+    let pod = format!(
+        "{}, affinity: {{nodeAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: {{nodeSelectorTerms: [{{matchExpressions: [{zones}]}}]}}}}}}",
+        spread("web", ZONE, "nodeAffinityPolicy: Ignore")
+    );
+    let pool = pool_with("general", &[ON_DEMAND, &zones], "", "");
+    let run = run(&[&pool, &node("old", "us-east-2c", "", ""), &deployment("web", 4, "cpu: 1", &pod)]);
+    let fix = &run.plan.findings[0].fixes[0];
+    assert!(fix.description.starts_with("Remove nodeAffinityPolicy") && fix.edits.len() == 1, "{fix:?}");
+}

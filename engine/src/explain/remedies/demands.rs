@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::kin::Kin;
 use super::topology::MOST_LISTED;
 use super::{Adviser, is_label, one_of};
 use crate::base::origin::Origin;
@@ -56,16 +57,23 @@ impl Adviser<'_> {
         let named = opposite
             .filter(|it| it.expression.operator == Operator::In)
             .find_map(|it| it.expression.values.first());
+        let kin = names::is_well_known(key).then(|| Kin::of(self.reasons, demand));
+        let nearest =
+            kin.as_ref().and_then(|kin| self.set.nearest_without(member, &|index| kin.distance(index)));
         let value = match key {
             names::NODE_POOL => Some(pool.name()),
-            _ if names::is_well_known(key) => {
-                self.set.cheapest_without(member).and_then(|it| self.label_of(it, key))
-            }
+            _ if kin.is_some() => nearest.and_then(|it| self.label_of(it, key)),
             _ => named.map(|it| it.value),
         };
         let owner = if of_pool { wording::pool(pool, symbols) } else { "the pod".into() };
         match value {
-            Some(value) => self.allow(demand, value, &owner),
+            Some(value) => {
+                let offered = self.advice.remedies.len();
+                self.allow(demand, value, &owner);
+                if self.advice.remedies.len() > offered {
+                    self.assuming(self.other_arch(kin.as_ref(), || nearest.map(|it| it.0)));
+                }
+            }
             None if !of_pool && !names::is_well_known(key) && pool.requirements.get(key).is_none() => {
                 self.define(expression)
             }
@@ -75,6 +83,7 @@ impl Adviser<'_> {
             let description = format!("Remove {} from {owner}.", wording::expression(expression, symbols));
             self.offer(Intent::Dropped, description, [Change::Remove(Spot::at(expression.origin))]);
             self.assuming(value.and_then(|value| self.assumption(key, value)));
+            self.assuming(self.other_arch(kin.as_ref(), || self.set.cheapest_without(member).map(|it| it.0)));
             let unbuilt = key == names::WINDOWS_BUILD && value.is_none();
             self.assuming(
                 unbuilt.then(|| "the images of the pods that may run there are built for linux".into()),
@@ -106,6 +115,11 @@ impl Adviser<'_> {
             }
             _ => None,
         }
+    }
+
+    /// A list of types can be all that keeps a pool on one architecture.
+    fn other_arch(&self, kin: Option<&Kin>, launched: impl FnOnce() -> Option<usize>) -> Option<String> {
+        self.assumption(names::ARCH, kin?.other_arch(launched)?)
     }
 
     fn assumption(&self, key: Sym, value: Sym) -> Option<String> {

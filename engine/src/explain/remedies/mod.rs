@@ -2,6 +2,7 @@
 
 mod demands;
 mod images;
+mod kin;
 mod readiness;
 mod room;
 pub mod topology;

@@ -11,7 +11,7 @@ use crate::base::symbol::{Sym, Symbols};
 use crate::base::{names, text};
 use crate::cluster::ClassId;
 use crate::explain::{Explainer, wording};
-use crate::manifest::model::{AffinityTerm, PodSpec};
+use crate::manifest::model::{AffinityTerm, Expression, Operator, PodSpec};
 
 const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 /// More domains than this are too many to list in a pod.
@@ -21,24 +21,29 @@ pub(super) const MOST_LISTED: usize = 12;
 pub fn confine(spec: &PodSpec, at: usize, domains: &[&str], symbols: &Symbols) -> Remedy {
     let (spread, key) = (&spec.spreads[at], spec.spreads[at].topology_key.value);
     let expression = one_of(key, domains.iter().copied(), symbols);
-    let mut changes: Vec<Change> = spec
-        .required_terms
-        .iter()
+    let lists_them = |it: &Expression| {
+        (it.key.value, it.operator) == (key, Operator::In)
+            && it.values.iter().all(|it| domains.contains(&&symbols[it.value]))
+    };
+    let open = spec.required_terms.iter().filter(|term| !term.expressions.iter().any(lists_them));
+    let mut changes: Vec<Change> = open
         .map(|term| Change::Append(Spot::at(term.origin).key("matchExpressions"), expression.clone()))
         .collect();
-    if changes.is_empty() {
+    if spec.required_terms.is_empty() {
         let terms = Spot::at(spec.origin)
             .path("affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms");
         changes
             .push(Change::Append(terms, Literal::map([("matchExpressions", Literal::list([expression]))])));
     }
+    let (name, list) = (wording::short_key(key, symbols), text::or(domains));
+    let description = match changes.is_empty() {
+        true => {
+            format!("Remove nodeAffinityPolicy: Ignore, so that only {name} {list} counts toward the spread.")
+        }
+        false => format!("Have the pod require {name} {list}, so that no other counts toward the spread."),
+    };
     changes.extend(
         (!spread.honor_affinity).then(|| Change::Remove(Spot::at(spread.origin).key("nodeAffinityPolicy"))),
-    );
-    let description = format!(
-        "Have the pod require {} {}, so that no other counts toward the spread.",
-        wording::short_key(key, symbols),
-        text::or(domains)
     );
     Remedy::new(if domains.len() > 1 { Intent::Spelled } else { Intent::Dropped }, description, changes)
 }
