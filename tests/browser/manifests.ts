@@ -56,6 +56,9 @@ status:
     - {type: Ready, status: "True"}
 `;
 
+/** Four pods, which fit. */
+export const SPREAD = documents(POOL, WEB);
+
 export function documents(...texts: string[]): string {
   return texts.join("---\n");
 }

@@ -1,23 +1,24 @@
 // Opens the playground in Chromium, and works it as a user would.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { after, test } from "node:test";
-import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
+import type { Browser, BrowserContext, BrowserContextOptions, Locator, Page, Request } from "playwright-core";
+import { encodeLink } from "../../wasm-pkg/ts/link.ts";
+import { executablePath, MISSING, startChromium } from "./chromium.ts";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
-const MISSING = "Chromium was not found: put it on PATH, or set DRYFIT_CHROMIUM to its path";
-
-const executablePath =
-  process.env.DRYFIT_CHROMIUM ??
-  (process.env.PATH ?? "")
-    .split(delimiter)
-    .flatMap((folder) => NAMES.map((name) => join(folder, name)))
-    .find(existsSync);
+/** Only there to end a hang: a busy machine should not fail a test. */
+const TIMEOUT_MS = 120_000;
+const VIEWPORT = { width: 1400, height: 900 };
 
 let browser: Promise<Browser> | undefined;
 after(async () => (await browser)?.close());
+
+/** The one browser of this file's tests. */
+export function launch(): Promise<Browser> {
+  // In one process, a page reuses the WebAssembly that the page before it compiled.
+  browser ??= startChromium(["--process-per-site"]);
+  return browser;
+}
 
 export class Playground {
   readonly page: Page;
@@ -28,7 +29,9 @@ export class Playground {
 
   constructor(page: Page) {
     this.page = page;
-    page.context().on("request", (request) => this.requests.push(request.url()));
+    const note = (request: Request) => this.requests.push(request.url());
+    page.context().on("request", note);
+    page.on("close", () => page.context().off("request", note));
     page.on("pageerror", (error) => this.errors.push(String(error)));
     page.on("console", (message) => {
       if (message.type() === "error") this.errors.push(message.text());
@@ -36,7 +39,8 @@ export class Playground {
   }
 
   get editor(): Locator {
-    return this.page.getByRole("textbox", { name: "Manifests" });
+    // By role, each use would work out the name of every element on the page.
+    return this.page.locator('[role="textbox"][aria-label="Manifests"]');
   }
 
   /** Waits until all that the page shows is the answer to what is in the editor. */
@@ -49,6 +53,11 @@ export class Playground {
   /** Replaces the whole text, and does not wait for the answer. */
   async startPaste(text: string): Promise<void> {
     await this.editor.press("ControlOrMeta+a");
+    await this.insert(text);
+  }
+
+  /** Pastes at the cursor. */
+  async insert(text: string): Promise<void> {
     await this.editor.evaluate((editor, text) => {
       const clipboardData = new DataTransfer();
       clipboardData.setData("text/plain", text);
@@ -92,7 +101,42 @@ export class Playground {
   }
 
   verdict(): Promise<string> {
-    return this.page.getByRole("status").innerText();
+    return this.page.locator('.verdict[role="status"]').innerText();
+  }
+
+  /** What the page says of a link or a file. */
+  get notice(): Locator {
+    return this.page.locator(".notice");
+  }
+
+  /** Opens the dialog of a button in the header, and waits until it is filled in. */
+  async dialog(name: "Examples" | "Share"): Promise<Locator> {
+    await this.page.locator(".masthead nav > button", { hasText: name }).click();
+    const dialog = this.page.locator("dialog[open]");
+    await dialog.locator(".dialog-body > *").first().waitFor();
+    await this.settle();
+    return dialog;
+  }
+
+  /** Follows a link in this tab, as pasting it into the address bar would. */
+  async follow(fragment: string): Promise<void> {
+    const drawn = await this.page.evaluateHandle(() => ({
+      changed: new Promise((resolve) => {
+        new MutationObserver(resolve).observe(document.body, {
+          subtree: true,
+          childList: true,
+          characterData: true,
+        });
+      }),
+    }));
+    await this.page.goto(new URL(fragment, this.page.url()).href);
+    await drawn.evaluate(({ changed }) => changed.then(() => {}));
+    await this.settle();
+  }
+
+  async reload(): Promise<void> {
+    await this.page.reload();
+    await this.settle();
   }
 
   /** A zone's column, or the Pending tray. */
@@ -118,33 +162,60 @@ export class Playground {
   }
 }
 
+/** A test that needs Chromium. `url` is the playground's. */
+export function browserTest(name: string, body: (browser: Browser, url: string) => Promise<void>): void {
+  test(name, { skip: !executablePath && process.env.CI !== "true" && MISSING }, async () => {
+    const url = process.env.DRYFIT_URL;
+    assert.ok(url, "DRYFIT_URL should be the playground's address; `cargo xtask test browser` sets it");
+    await body(await launch(), url);
+  });
+}
+
+interface PageOptions extends BrowserContextOptions {
+  /** Opened in place of the first example, which saves planning that. */
+  text?: string;
+}
+
+/** A context costs Chromium a window and a process, so tests share one, and each has a new tab. */
+let shared: Promise<BrowserContext> | undefined;
+
 /** A test on a freshly loaded page. It also fails on a console error, or a request to another origin. */
 export function pageTest(
   name: string,
   body: (playground: Playground) => Promise<void>,
-  options: BrowserContextOptions = {},
+  { text, viewport, colorScheme, ...options }: PageOptions = {},
 ): void {
-  test(name, { skip: !executablePath && process.env.CI !== "true" && MISSING }, async () => {
-    assert.ok(executablePath, MISSING);
-    const url = process.env.DRYFIT_URL;
-    assert.ok(url, "DRYFIT_URL should be the playground's address; `cargo xtask test browser` sets it");
-
-    browser ??= chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-    const context = await (await browser).newContext({ viewport: { width: 1400, height: 900 }, ...options });
-    // Only there to end a hang: a busy machine should not fail a test.
-    context.setDefaultTimeout(120_000);
+  browserTest(name, async (browser, url) => {
+    const isAlone = Object.keys(options).length > 0;
+    const create = () => browser.newContext({ viewport: VIEWPORT, serviceWorkers: "block", ...options });
+    if (!isAlone) shared ??= create();
+    const context = await ((!isAlone && shared) || create());
+    context.setDefaultTimeout(TIMEOUT_MS);
+    const [earlier, page] = [context.pages(), await context.newPage()];
     try {
-      const playground = new Playground(await context.newPage());
-      await playground.page.goto(url);
+      if (viewport) await page.setViewportSize(viewport);
+      if (colorScheme) await page.emulateMedia({ colorScheme });
+      const playground = new Playground(page);
+      await page.goto(url + (text === undefined ? "" : await encodeLink({ text })));
       await playground.settle();
+      // Only now, since they hold the compiled code.
+      await Promise.all(earlier.map((old) => old.close()));
       await body(playground);
       assert.deepEqual(playground.errors, []);
+      const isOwn = (request: string) => request.startsWith(url) || request.startsWith("blob:");
       assert.deepEqual(
-        playground.requests.filter((request) => !request.startsWith(url) && !request.startsWith("blob:")),
+        playground.requests.filter((request) => !isOwn(request)),
         [],
       );
     } finally {
-      await context.close();
+      await (isAlone ? context.close() : reset(page));
     }
   });
+}
+
+/** Undoes what a test can do to its context. */
+async function reset(page: Page): Promise<void> {
+  const context = page.context();
+  await Promise.all([context.unrouteAll(), context.setOffline(false), context.clearPermissions()]);
+  await page.evaluate(() => localStorage.clear());
 }

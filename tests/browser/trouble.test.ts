@@ -2,10 +2,8 @@
 
 import assert from "node:assert/strict";
 import type { Worker } from "playwright-core";
-import { documents, EXAMPLE, lineOf, POOL, WEB } from "./manifests.ts";
+import { documents, lineOf, POOL, SPREAD, WEB } from "./manifests.ts";
 import { type Playground, pageTest } from "./playground.ts";
-
-const SPREAD = documents(POOL, WEB);
 
 function worker({ page }: Playground): Worker {
   const [worker] = page.workers();
@@ -47,7 +45,7 @@ pageTest("every half-typed manifest gets an answer", async (playground) => {
   assert.match(await playground.verdict(), /No pods to schedule/);
 
   for (const piece of SPREAD.match(/.{1,7}/gs) ?? []) {
-    await page.keyboard.insertText(piece);
+    await playground.insert(piece);
     await playground.settle();
     assert.deepEqual(await page.locator(".failure").allInnerTexts(), [], `after ${JSON.stringify(piece)}`);
   }
@@ -103,13 +101,22 @@ pageTest("a catalog that fails to load is reported, and asked for again", async 
   assert.match(await playground.verdict(), /All 4 pods are scheduled/);
 });
 
-pageTest("the text outlives a reload, and loading the example can be undone", async (playground) => {
-  await playground.paste(SPREAD);
-  await playground.page.reload();
-  assert.equal(await playground.text(), SPREAD);
+pageTest(
+  "a long run can be cancelled, and asked for again",
+  async (playground) => {
+    const { page } = playground;
+    const stuck = worker(playground);
+    await stuck.evaluate("TextEncoder.prototype.encodeInto = () => { for (;;); }; undefined");
+    const text = `# é\n${SPREAD}`;
+    await playground.startPaste(text);
+    await Promise.all([stuck.waitForEvent("close"), page.getByRole("button", { name: "Cancel" }).click()]);
+    await playground.settle();
+    assert.match(await playground.verdict(), /cancelled/);
+    assert.equal(await playground.text(), text);
 
-  await playground.page.getByRole("button", { name: "Example" }).click();
-  assert.equal(await playground.text(), EXAMPLE);
-  await playground.editor.press("ControlOrMeta+z");
-  assert.equal(await playground.text(), SPREAD);
-});
+    await page.getByRole("button", { name: "Try again" }).click();
+    await playground.settle();
+    assert.match(await playground.verdict(), /All 4 pods are scheduled/);
+  },
+  { text: POOL },
+);

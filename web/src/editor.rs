@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dryfit_engine::report::{Edit, Finding, Location, Severity};
+use dryfit_engine::report::{Edit, Finding, Fix, Location, Severity};
 use leptos::prelude::*;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -10,13 +10,13 @@ use wasm_bindgen::prelude::*;
 /// One line of a pool can be to blame for hundreds of workloads.
 const MAX_MARKS_PER_LINE: u32 = 3;
 
-#[wasm_bindgen(raw_module = "../ts/editor.ts")]
+#[wasm_bindgen(raw_module = "../ts/editor/index.ts")]
 extern "C" {
     #[wasm_bindgen(js_name = Editor)]
     type CodeMirror;
 
     #[wasm_bindgen(constructor, js_class = Editor)]
-    fn new(parent: &web_sys::HtmlElement, text: &str, on_change: JsValue) -> CodeMirror;
+    fn new(parent: &web_sys::HtmlElement, text: &str, on_change: JsValue, on_fix: JsValue) -> CodeMirror;
 
     #[wasm_bindgen(method, js_class = Editor)]
     fn replace(this: &CodeMirror, text: &str);
@@ -28,16 +28,24 @@ extern "C" {
     fn undo(this: &CodeMirror);
 
     #[wasm_bindgen(method, js_class = Editor)]
+    fn focus(this: &CodeMirror);
+
+    #[wasm_bindgen(method, js_class = Editor)]
     fn select(this: &CodeMirror, location: JsValue);
 
     #[wasm_bindgen(method, js_class = Editor)]
     fn mark(this: &CodeMirror, marks: JsValue);
 }
 
+/// `Mark` in `ts/editor/marks.ts`.
 #[derive(Serialize)]
 struct Mark<'a> {
+    /// Its place among the plan's findings.
+    index: usize,
+    code: &'a str,
     severity: Severity,
     message: &'a str,
+    fixes: &'a [Fix],
     location: &'a Location,
 }
 
@@ -50,9 +58,21 @@ impl Editor {
         Self(StoredValue::new_local(None))
     }
 
-    pub fn mount(self, parent: &web_sys::HtmlElement, text: &str, on_change: impl Fn(String) + 'static) {
-        let on_change = Closure::<dyn Fn(String)>::new(on_change).into_js_value();
-        self.0.set_value(Some(CodeMirror::new(parent, text, on_change)));
+    /// `on_change` gets the text and whether it was typed; `on_fix` the places of a finding and its fix.
+    pub fn mount(
+        self,
+        parent: &web_sys::HtmlElement,
+        text: &str,
+        on_change: impl Fn(String, bool) + 'static,
+        on_fix: impl Fn(usize, usize) + 'static,
+    ) {
+        let on_change = Closure::<dyn Fn(String, bool)>::new(on_change).into_js_value();
+        let on_fix = Closure::<dyn Fn(usize, usize)>::new(on_fix).into_js_value();
+        self.0.set_value(Some(CodeMirror::new(parent, text, on_change, on_fix)));
+    }
+
+    pub fn focus(self) {
+        self.with(CodeMirror::focus);
     }
 
     pub fn replace(self, text: &str) {
@@ -77,11 +97,16 @@ impl Editor {
         let mut per_line = BTreeMap::new();
         let marks: Vec<_> = findings
             .iter()
-            .filter(|finding| finding.severity != Severity::Note)
-            .flat_map(|Finding { severity, message, locations, .. }| {
-                locations.iter().filter(|it| !it.related).map(|location| Mark {
+            .enumerate()
+            .filter(|(_, finding)| finding.severity != Severity::Note)
+            .flat_map(|(index, Finding { code, severity, message, locations, fixes, .. })| {
+                let faults = locations.iter().filter(|it| !it.related);
+                faults.map(move |location| Mark {
+                    index,
+                    code,
                     severity: *severity,
                     message,
+                    fixes,
                     location,
                 })
             })

@@ -8,13 +8,22 @@ use serde::de::DeserializeOwned;
 use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 
+use crate::draft::{Draft, Snapshot};
+
 /// The name that locations give the editor's text.
 pub const FILE: &str = "input.yaml";
 
 #[wasm_bindgen(raw_module = "../ts/engine.ts")]
 extern "C" {
     #[wasm_bindgen(js_name = ask, catch)]
-    async fn ask_worker(request: JsValue) -> Result<JsValue, JsValue>;
+    async fn ask_worker(request: JsValue, lane: &str) -> Result<JsValue, JsValue>;
+
+    /// Drops every request, and ends the one that runs.
+    pub fn cancel();
+
+    /// Says which catalog the editor's suggestions come from.
+    #[wasm_bindgen(js_name = suggestFrom)]
+    pub fn suggest_from(region: &str, catalog: Option<&str>);
 }
 
 /// All that a plan depends on.
@@ -22,8 +31,16 @@ extern "C" {
 pub struct Question {
     pub text: Arc<str>,
     pub options: Options,
+    /// In place of the region's shipped one.
+    pub catalog: Option<Arc<Snapshot>>,
     /// Raised to ask the same again after a failure.
     pub attempt: u32,
+}
+
+impl From<Draft> for Question {
+    fn from(Draft { text, options, catalog }: Draft) -> Self {
+        Self { text, options, catalog, attempt: 0 }
+    }
 }
 
 #[derive(Serialize)]
@@ -31,6 +48,8 @@ pub struct Question {
 pub enum Report<'a> {
     Plan,
     Explain { query: &'a Query },
+    Export,
+    Catalog,
 }
 
 #[derive(Clone, PartialEq)]
@@ -45,6 +64,7 @@ pub struct Failure {
 struct Request<'a> {
     sources: [Source<'a>; 1],
     options: &'a Options,
+    catalog: Option<&'a str>,
     report: Report<'a>,
 }
 
@@ -54,22 +74,47 @@ struct Source<'a> {
     text: &'a str,
 }
 
+/// The lane of the plan that the page shows.
+pub const MAIN_LANE: &str = "answer";
+
 /// Gives `None` if a later request took this one's place.
 pub async fn ask<T: DeserializeOwned>(
     question: &Question,
     report: Report<'_>,
 ) -> Option<Result<Arc<T>, Failure>> {
+    ask_in(MAIN_LANE, question, report).await
+}
+
+/// Only a later request in the same lane takes this one's place.
+pub async fn ask_in<T: DeserializeOwned>(
+    lane: &'static str,
+    question: &Question,
+    report: Report<'_>,
+) -> Option<Result<Arc<T>, Failure>> {
+    Some(ask_for_json(lane, question, report).await?.and_then(|json| parse(&json)))
+}
+
+pub async fn ask_for_json(
+    lane: &'static str,
+    question: &Question,
+    report: Report<'_>,
+) -> Option<Result<String, Failure>> {
     let sources = [Source { name: FILE, text: &question.text }];
-    let request = Request { sources, options: &question.options, report };
+    let catalog = question.catalog.as_ref().map(|snapshot| &*snapshot.text);
+    let request = Request { sources, options: &question.options, catalog, report };
     let request = request.serialize(&Serializer::json_compatible()).expect("a request is plain data");
-    Some(match ask_worker(request).await {
-        Ok(json) => serde_json::from_str(&json.as_string()?).map(Arc::new).map_err(|error| Failure {
-            message: format!("the page cannot read the engine's report ({error}): reload it"),
-            crashed: false,
-        }),
+    Some(match ask_worker(request, lane).await {
+        Ok(json) => Ok(json.as_string()?),
         Err(error) => {
             let error = js_sys::Error::from(error);
             Err(Failure { message: error.message().into(), crashed: error.name() == "CrashError" })
         }
+    })
+}
+
+pub fn parse<T: DeserializeOwned>(json: &str) -> Result<Arc<T>, Failure> {
+    serde_json::from_str(json).map(Arc::new).map_err(|error| Failure {
+        message: format!("the page cannot read the engine's report ({error}): reload it"),
+        crashed: false,
     })
 }

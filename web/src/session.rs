@@ -3,18 +3,20 @@
 //! Each answer is stored with its question, so being stale is a comparison and not a flag to keep right.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use dryfit_engine::report::{Explanation, Fix, Plan, Workload};
-use dryfit_engine::{Options, Query};
-use gloo::storage::{SessionStorage, Storage};
+use dryfit_engine::{Effort, Query};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use crate::draft::Draft;
 use crate::editor::Editor;
-use crate::engine::{self, Failure, Question, Report};
+use crate::engine::{self, Failure, MAIN_LANE, Question, Report};
 
-pub const EXAMPLE: &str = include_str!("../examples/shop.yaml");
-const DRAFT_KEY: &str = "dryfit-draft";
+/// Each fix that is tried costs a plan. So a keystroke gets a plan without them, and the whole one
+/// follows once the typing has paused for this long.
+const PAUSE: Duration = Duration::from_millis(200);
 
 #[derive(Clone)]
 struct Answer<Q, T> {
@@ -32,22 +34,40 @@ pub struct Session {
     pub subject: Memo<Option<Query>>,
     /// The fix that made the last change to the text.
     pub applied: RwSignal<Option<Fix>>,
+    /// Whether a plan has been asked for and has not come.
+    pub planning: RwSignal<bool>,
+    /// The text as the last keystroke left it, until its plan is asked for.
+    typed: StoredValue<Option<Arc<str>>>,
+    /// The last plan, with or without fixes.
     plan: RwSignal<Option<Answer<Question, Plan>>>,
+    /// The last one with them, and its JSON.
+    whole: RwSignal<Option<(Answer<Question, Plan>, Arc<str>)>>,
+    stale: Memo<bool>,
     explanation: RwSignal<Option<Answer<(Question, Query), Explanation>>>,
 }
 
 impl Session {
-    pub fn start() -> Self {
-        let text = load_draft().unwrap_or_else(|| EXAMPLE.into()).into();
+    pub fn start(draft: Draft) -> Self {
+        let question = RwSignal::new(Question::from(draft));
         let picked = RwSignal::new(Query::default());
         let plan = RwSignal::new(None::<Answer<Question, Plan>>);
+        let whole = RwSignal::new(None::<(Answer<Question, Plan>, _)>);
         let session = Self {
             editor: Editor::new(),
-            question: RwSignal::new(Question { text, options: Options::default(), attempt: 0 }),
+            question,
             picked,
             subject: Memo::new(move |_| subject(plan.read().as_ref()?.result.as_ref().ok()?, &picked.read())),
             applied: RwSignal::new(None),
+            planning: RwSignal::new(false),
+            typed: StoredValue::new(None),
             plan,
+            whole,
+            stale: Memo::new(move |_| {
+                // Typing can lead back to the whole plan's text, with another's plan on show.
+                let is_current = |answer: &Answer<Question, Plan>| answer.question == *question.read();
+                !(whole.read().as_ref().is_some_and(|(answer, _)| is_current(answer))
+                    && plan.read().as_ref().is_some_and(is_current))
+            }),
             explanation: RwSignal::new(None),
         };
         Effect::new(move || session.ask_for_plan());
@@ -55,10 +75,32 @@ impl Session {
         session
     }
 
-    pub fn set_text(self, text: String) {
-        save_draft(&text);
-        self.question.write().text = text.into();
-        self.applied.set(None);
+    /// Does not subscribe to it.
+    pub fn draft(self) -> Draft {
+        let Question { text, options, catalog, .. } = self.question.get_untracked();
+        Draft { text, options, catalog }
+    }
+
+    pub fn set_draft(self, draft: Draft) {
+        self.editor.replace(&draft.text);
+        self.question.set(draft.into());
+    }
+
+    pub fn set_text(self, text: String, typed: bool) {
+        let text: Arc<str> = text.into();
+        self.typed.set_value(typed.then(|| text.clone()));
+        self.question.write().text = text;
+        if self.applied.read_untracked().is_some() {
+            self.applied.set(None);
+        }
+    }
+
+    /// For the editor's quick fixes, which count as in the last whole plan.
+    pub fn apply_nth(self, finding: usize, fix: usize) {
+        let Some(plan) = untrack(|| self.whole_plan()) else { return };
+        if let Some(fix) = plan.findings.get(finding).and_then(|finding| finding.fixes.get(fix)) {
+            self.apply(&untrack(|| self.planned_text()), fix);
+        }
     }
 
     /// Does nothing unless the editor still holds `planned`, the text that the fix was made for.
@@ -68,9 +110,16 @@ impl Session {
         }
     }
 
-    /// The text of the last plan.
+    /// The text of the last whole plan.
     pub fn planned_text(self) -> Arc<str> {
-        self.plan.read().as_ref().map(|answer| answer.question.text.clone()).unwrap_or_default()
+        self.whole.read().as_ref().map(|(answer, _)| answer.question.text.clone()).unwrap_or_default()
+    }
+
+    pub fn cancel(self) {
+        engine::cancel();
+        let failure =
+            Failure { message: "Planning was cancelled. Your text is untouched.".into(), crashed: false };
+        self.receive(self.question.get_untracked(), Err(failure), true);
     }
 
     pub fn retry(self) {
@@ -80,6 +129,16 @@ impl Session {
     /// The last plan, which may be stale.
     pub fn plan(self) -> Option<Arc<Plan>> {
         self.plan.read().as_ref()?.result.clone().ok()
+    }
+
+    /// The last plan that has its fixes, and the findings that take further plans. It may be stale.
+    pub fn whole_plan(self) -> Option<Arc<Plan>> {
+        self.whole.read().as_ref()?.0.result.clone().ok()
+    }
+
+    /// The whole plan as the command line would print it.
+    pub fn whole_plan_json(self) -> Option<Arc<str>> {
+        self.whole.read().as_ref().map(|(_, json)| json.clone())
     }
 
     /// The last explanation, which may be stale.
@@ -101,7 +160,13 @@ impl Session {
         self.explanation.read().as_ref()?.result.clone().err()
     }
 
+    /// True until the whole plan has come.
     pub fn plan_is_stale(self) -> bool {
+        self.stale.get()
+    }
+
+    /// True until any plan has come.
+    pub fn verdict_is_stale(self) -> bool {
         self.plan.read().as_ref().is_none_or(|answer| answer.question != *self.question.read())
     }
 
@@ -112,13 +177,50 @@ impl Session {
 
     fn ask_for_plan(self) {
         let question = self.question.get();
+        let typed = self.typed.write_value().take().is_some_and(|text| Arc::ptr_eq(&text, &question.text));
+        self.ask(question, !typed);
+    }
+
+    fn ask(self, question: Question, whole: bool) {
+        self.planning.set(true);
         spawn_local(async move {
-            let Some(result) = engine::ask::<Plan>(&question, Report::Plan).await else { return };
+            let mut asked = question.clone();
+            if !whole {
+                asked.options.fixes = Effort::None;
+            }
+            let Some(json) = engine::ask_for_json(MAIN_LANE, &asked, Report::Plan).await else { return };
             if question == *self.question.read_untracked() {
-                self.editor.mark(result.as_ref().map_or(&[], |plan| &plan.findings));
-                self.plan.set(Some(Answer { question, result }));
+                self.receive(question, json, whole);
             }
         });
+    }
+
+    fn receive(self, question: Question, json: Result<String, Failure>, whole: bool) {
+        let result = json.as_ref().map_err(Failure::clone).and_then(|json| engine::parse::<Plan>(json));
+        let answer = Answer { question: question.clone(), result };
+        self.planning.set(false);
+        if whole || answer.result.is_err() {
+            self.editor.mark(answer.result.as_ref().map_or(&[], |plan| &plan.findings));
+            if let Ok(plan) = &answer.result {
+                engine::suggest_from(&plan.region, question.catalog.as_ref().map(|it| &*it.text));
+            }
+            self.whole.set(Some((answer.clone(), json.unwrap_or_default().into())));
+        } else if let Some((known, _)) =
+            self.whole.get_untracked().filter(|(it, _)| it.question == question && it.result.is_ok())
+        {
+            self.editor.mark(known.result.as_ref().map_or(&[], |plan| &plan.findings));
+            return self.plan.set(Some(known));
+        } else {
+            let follow = move || {
+                // By identity, since later typing may have led back to the same text.
+                let now = self.question.get_untracked();
+                if Arc::ptr_eq(&now.text, &question.text) && now == question {
+                    self.ask(question, true);
+                }
+            };
+            set_timeout(follow, PAUSE);
+        }
+        self.plan.set(Some(answer));
     }
 
     /// Follows the plan, which says what there is to explain. Asked any sooner, it would take the
@@ -126,7 +228,7 @@ impl Session {
     fn ask_for_explanation(self) {
         let answered = self.plan.read().as_ref().map(|answer| answer.question.clone());
         let (Some(question), Some(query)) = (answered, self.subject.get()) else { return };
-        if question != *self.question.read_untracked() {
+        if self.stale.get_untracked() {
             return;
         }
         spawn_local(async move {
@@ -157,21 +259,4 @@ fn subject(plan: &Plan, picked: &Query) -> Option<Query> {
     query.workload = Some(workload.id.clone());
     query.pool = Some(pool.name.clone());
     Some(query)
-}
-
-/// gloo throws where a browser's settings forbid storage.
-fn storage_is_allowed() -> bool {
-    matches!(window().session_storage(), Ok(Some(_)))
-}
-
-fn load_draft() -> Option<String> {
-    storage_is_allowed().then(|| SessionStorage::get(DRAFT_KEY).ok())?
-}
-
-/// For this tab only: manifests should not outlive it on a shared computer.
-fn save_draft(text: &str) {
-    if storage_is_allowed() && SessionStorage::set(DRAFT_KEY, text).is_err() {
-        // Over the quota. An older draft would pass for this one.
-        SessionStorage::delete(DRAFT_KEY);
-    }
 }

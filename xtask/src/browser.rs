@@ -21,12 +21,9 @@ pub fn test(dryfit_binary: &Path) -> Result<()> {
     files.sort();
 
     let mut node = npm::node();
-    node.args(["--test", "--test-reporter=spec"]).args(files);
+    // Node.js would keep one core free, which on two is half of them.
+    let concurrency = format!("--test-concurrency={}", thread::available_parallelism()?);
+    node.args(["--test", "--test-reporter=spec", &concurrency]).args(files);
     node.env("DRYFIT_BIN", dryfit_binary).env("DRYFIT_URL", server.url());
-    thread::scope(|scope| {
-        scope.spawn(|| server.serve(&site));
-        let outcome = shell::run(&mut node);
-        server.stop();
-        outcome
-    })
+    server.serve_during(&site, || shell::run(&mut node))
 }

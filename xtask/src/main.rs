@@ -1,6 +1,7 @@
 //! The project's chores. Run as `cargo xtask COMMAND`.
 
 mod bench;
+mod bench_page;
 mod browser;
 mod catalog;
 mod control_plane;
@@ -34,6 +35,8 @@ enum Task {
     Bench(bench::Args),
     /// Fuzz everything that reads text
     Fuzz(fuzz::Args),
+    /// Measure the playground's size and speed against their targets
+    BenchPage(bench_page::Args),
     /// Write the static site into dist/
     Dist,
     /// Build the WebAssembly and the bindings that the TypeScript imports
@@ -51,6 +54,7 @@ fn main() -> anyhow::Result<()> {
         Task::Lint(args) => lint::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Fuzz(args) => fuzz::run(&args),
+        Task::BenchPage(args) => bench_page::run(&args),
         Task::Dist => dist::run(),
         Task::Bindings => wasm::build(),
         Task::Catalog(args) => catalog::run(&args),

@@ -1,8 +1,8 @@
 //! Serves the built site on loopback.
 
-use std::fs;
 use std::net::Ipv4Addr;
 use std::path::{Component, Path, PathBuf};
+use std::{fs, thread};
 
 use anyhow::{Result, anyhow};
 use tiny_http::{Header, Response, ResponseBox};
@@ -51,19 +51,23 @@ impl Server {
         format!("http://{}{}", self.http.server_addr(), self.base)
     }
 
-    /// Returns after [`Server::stop`].
-    pub fn serve(&self, site: &Path) {
+    pub fn serve_during<T>(&self, site: &Path, work: impl FnOnce() -> T) -> T {
+        thread::scope(|scope| {
+            scope.spawn(|| self.serve(site));
+            let outcome = work();
+            self.http.unblock();
+            outcome
+        })
+    }
+
+    fn serve(&self, site: &Path) {
         for request in self.http.incoming_requests() {
-            let file = relative_path(self.base, request.url()).and_then(|path| respond(&site.join(path)));
+            let file = relative_path(self.base, request.url()).and_then(|path| respond(site, &path));
             let response =
                 file.unwrap_or_else(|| Response::from_string("Not found").with_status_code(404).boxed());
             // A browser may hang up on a reply it no longer needs.
             let _ = request.respond(response);
         }
-    }
-
-    pub fn stop(&self) {
-        self.http.unblock();
     }
 }
 
@@ -77,19 +81,26 @@ fn relative_path(base: &str, url: &str) -> Option<PathBuf> {
     path.components().all(|part| matches!(part, Component::Normal(_))).then_some(path)
 }
 
-fn respond(file: &Path) -> Option<ResponseBox> {
+fn respond(site: &Path, file: &Path) -> Option<ResponseBox> {
     let content_type = match file.extension()?.to_str()? {
         "html" => "text/html; charset=utf-8",
         "css" => "text/css",
         "js" => "text/javascript",
+        "json" => "application/json",
+        "png" => "image/png",
         "svg" => "image/svg+xml",
-        "txt" => "text/plain; charset=utf-8",
+        "txt" | "yaml" => "text/plain; charset=utf-8",
         "wasm" => "application/wasm",
+        "woff2" => "font/woff2",
         _ => "application/octet-stream",
     };
-    let response = Response::from_data(fs::read(file).ok()?)
+    // A release's folder is named after what is in it.
+    let caching = if file.starts_with("releases") { "max-age=31536000, immutable" } else { "no-cache" };
+    let response = Response::from_data(fs::read(site.join(file)).ok()?)
         .with_header(Header::from_bytes("Content-Type", content_type).ok()?)
-        .with_header(Header::from_bytes("Cache-Control", "no-cache").ok()?);
+        .with_header(Header::from_bytes("Cache-Control", caching).ok()?)
+        // As on GitHub Pages, so that a page of another origin can embed a demo.
+        .with_header(Header::from_bytes("Access-Control-Allow-Origin", "*").ok()?);
     Some(response.boxed())
 }
 

@@ -31,6 +31,7 @@ fn item(session: Session, fix: &Fix) -> impl IntoView + use<> {
                 {assumptions(fix)}
             </div>
             <button
+                hidden=fix.edits.is_empty()
                 aria-label=format!("Apply: {}", fix.description)
                 disabled=move || session.plan_is_stale()
                 on:click=move |_| session.apply(&planned, &chosen)

@@ -1,12 +1,16 @@
-//! The name, and the options of a plan.
+//! The name, and the ways to examples, sharing and the manual.
 
 use dryfit_engine::catalog::REGIONS;
 use leptos::prelude::*;
 
-use crate::session::Session;
+use super::gallery::Gallery;
+use super::share::Share;
+use crate::browser;
+use crate::desk::Desk;
 
 #[component]
-pub fn Header(session: Session) -> impl IntoView {
+pub fn Header(desk: Desk) -> impl IntoView {
+    let session = desk.session;
     let automatic = move || {
         let inferring = session.question.read().options.region.is_none();
         match session.inferred_region().filter(|_| inferring) {
@@ -26,7 +30,7 @@ pub fn Header(session: Session) -> impl IntoView {
         .collect_view();
     view! {
         <header class="masthead">
-            <h1><img src="icon.svg" alt="" width="22" height="22" />"dryfit"</h1>
+            <h1>"dryfit"</h1>
             <p>"The nodes Karpenter would launch. Your manifests never leave this page."</p>
             <label>
                 <span class="caption">"Region"</span>
@@ -46,6 +50,27 @@ pub fn Header(session: Session) -> impl IntoView {
                 />
                 "Corrected"
             </label>
+            <nav aria-label="Playground">
+                <Gallery desk />
+                <Share session />
+                <a href="docs/">"Docs"</a>
+                <ThemeSwitch />
+            </nav>
         </header>
+    }
+}
+
+#[component]
+fn ThemeSwitch() -> impl IntoView {
+    let dark = RwSignal::new(false);
+    browser::on_theme(move |is_dark| dark.set(is_dark));
+    view! {
+        <button
+            class="theme"
+            aria-label="Dark theme"
+            title="Dark theme"
+            aria-pressed=move || dark.get().to_string()
+            on:click=|_| browser::switch_theme()
+        ></button>
     }
 }

@@ -1,13 +1,18 @@
 //! The page, and one file for each of its parts.
 
+mod dialog;
 mod findings;
 mod fixes;
 mod funnel;
+mod gallery;
 mod header;
 mod instance_types;
+mod manifests;
 mod node;
+mod notice;
 mod parts;
 mod pods;
+mod share;
 mod type_table;
 mod verdict;
 mod workloads;
@@ -16,17 +21,21 @@ mod zones;
 use leptos::html::Div;
 use leptos::prelude::*;
 
-use crate::engine::FILE;
-use crate::session::{EXAMPLE, Session};
+use crate::browser;
+use crate::desk::{Desk, Linked};
 
-#[component]
-pub fn Page() -> impl IntoView {
-    let session = Session::start();
+pub fn page(linked: Linked) -> impl IntoView {
+    let desk = Desk::start(linked);
+    let session = desk.session;
+    let splitter = NodeRef::<Div>::new();
+    splitter.on_load(|handle| browser::make_splitter(&handle));
     view! {
-        <header::Header session />
+        <header::Header desk />
+        <notice::Notices desk />
         <main>
-            <Manifests session />
-            <div class="answer" aria-busy=move || session.plan_is_stale().to_string()>
+            <manifests::Manifests desk />
+            <div class="splitter" node_ref=splitter></div>
+            <div class="answer" aria-busy=move || session.verdict_is_stale().to_string()>
                 <verdict::Verdict session />
                 <fixes::Applied session />
                 <div class="report">
@@ -38,25 +47,5 @@ pub fn Page() -> impl IntoView {
                 </div>
             </div>
         </main>
-    }
-}
-
-#[component]
-fn Manifests(session: Session) -> impl IntoView {
-    let parent = NodeRef::<Div>::new();
-    parent.on_load(move |parent| {
-        let text = session.question.read_untracked().text.clone();
-        session.editor.mount(&parent, &text, move |text| session.set_text(text));
-    });
-    view! {
-        <section class="manifests" aria-label="Input">
-            <div class="toolbar">
-                <code>{FILE}</code>
-                <span id="editor-help">"Esc, then Tab, leaves the editor"</span>
-                <button on:click=move |_| session.editor.replace(EXAMPLE)>"Example"</button>
-                <button on:click=move |_| session.editor.replace("")>"Clear"</button>
-            </div>
-            <div class="editor" node_ref=parent></div>
-        </section>
     }
 }

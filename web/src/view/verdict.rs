@@ -1,11 +1,11 @@
 //! The answer in one line.
 
-use dryfit_engine::report::{Plan, Severity};
+use dryfit_engine::report::Plan;
 use leptos::prelude::*;
 
 use super::parts;
-use crate::format::{self, count, number};
 use crate::session::Session;
+use crate::{format, wording};
 
 #[component]
 pub fn Verdict(session: Session) -> impl IntoView {
@@ -15,9 +15,12 @@ pub fn Verdict(session: Session) -> impl IntoView {
         _ => view! { <p class="hint">"Loading the engine…"</p> }.into_any(),
     };
     view! {
-        <div class="verdict" role="status">
-            {content}
-            <span class="planning">"Planning…"</span>
+        <div class="verdict-bar">
+            <div class="verdict" role="status">{content}</div>
+            <p class="planning" class:running=move || session.planning.get()>
+                "Planning…"
+                <button class="plain" on:click=move |_| session.cancel()>"Cancel"</button>
+            </p>
         </div>
     }
 }
@@ -26,6 +29,7 @@ fn summary(plan: &Plan) -> impl IntoView + use<> {
     let summary = &plan.summary;
     let (tone, icon) = match (plan.is_success(), summary.pods) {
         (false, _) => ("icon error", "!"),
+        _ if wording::log_disagrees(plan) => ("icon warning", "?"),
         (true, 0) => ("icon note", "i"),
         (true, _) => ("icon success", "✓"),
     };
@@ -39,35 +43,12 @@ fn summary(plan: &Plan) -> impl IntoView + use<> {
             </p>
         }
     });
-    let nodes = match summary.new_nodes {
-        0 => "No new nodes".into(),
-        nodes => count(nodes, "new node"),
-    };
     view! {
         <span class=tone aria-hidden="true">{icon}</span>
         <div class="headline">
-            <h2>{headline(plan)}</h2>
-            <p>{format!("{nodes} · {} · Karpenter {}", plan.region, plan.karpenter_version)}</p>
+            <h2>{wording::headline(plan)}</h2>
+            <p>{wording::circumstances(plan)}</p>
         </div>
         {cost}
-    }
-}
-
-fn headline(plan: &Plan) -> String {
-    let (pods, pending) = (plan.summary.pods, plan.summary.pending);
-    let errors = plan.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
-    let outcome = match (pods, pending) {
-        (0, _) => "No pods to schedule".into(),
-        (1, 0) => "The pod is scheduled".into(),
-        (_, 0) => format!("All {} are scheduled", count(pods, "pod")),
-        (1, _) => "The pod stays Pending".into(),
-        (_, 1) => format!("1 of {} stays Pending", count(pods, "pod")),
-        _ => format!("{} of {} stay Pending", number(pending), count(pods, "pod")),
-    };
-    if pending == 0 && errors > 0 {
-        let conjunction = if pods == 0 { "and" } else { "but" };
-        format!("{outcome}, {conjunction} the input has {}", count(errors, "error"))
-    } else {
-        outcome
     }
 }

@@ -10,9 +10,9 @@ import {
 } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
-import { type Diagnostic, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
-import { EditorSelection, type Text } from "@codemirror/state";
+import { EditorSelection, type Transaction } from "@codemirror/state";
 import {
   drawSelection,
   EditorView,
@@ -23,13 +23,12 @@ import {
   placeholder,
 } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
-import type { Edit, Location, Severity } from "../../wasm-pkg/ts/types.ts";
-
-interface Mark {
-  severity: Severity;
-  message: string;
-  location: Location;
-}
+import type { Edit, Location } from "../../../wasm-pkg/ts/types.ts";
+import { vocabulary } from "../engine.ts";
+import { completion } from "./completion.ts";
+import { hover } from "./hover.ts";
+import { diagnostics, type Mark, type OnFix, quickFixKey } from "./marks.ts";
+import { range } from "./positions.ts";
 
 const highlighting = HighlightStyle.define([
   { tag: tags.definition(tags.propertyName), class: "yaml-key" },
@@ -39,10 +38,24 @@ const highlighting = HighlightStyle.define([
   { tag: [tags.meta, tags.separator, tags.punctuation], class: "yaml-punctuation" },
 ]);
 
+function isKeystroke(transaction: Transaction): boolean {
+  return (
+    ["input", "delete"].some((event) => transaction.isUserEvent(event)) &&
+    !transaction.isUserEvent("input.paste")
+  );
+}
+
 export class Editor {
   readonly #view: EditorView;
+  readonly #onFix: OnFix;
 
-  constructor(parent: HTMLElement, text: string, onChange: (text: string) => void) {
+  constructor(
+    parent: HTMLElement,
+    text: string,
+    onChange: (text: string, typed: boolean) => void,
+    onFix: OnFix,
+  ) {
+    this.#onFix = onFix;
     this.#view = new EditorView({
       parent,
       doc: text,
@@ -56,20 +69,48 @@ export class Editor {
         search({ top: true }),
         yaml(),
         syntaxHighlighting(highlighting),
-        placeholder("Paste NodePools, EC2NodeClasses and workloads here"),
-        keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap, indentWithTab]),
-        EditorView.contentAttributes.of({ "aria-label": "Manifests", "aria-describedby": "editor-help" }),
-        EditorView.updateListener.of(({ docChanged, state }) => {
-          if (docChanged) onChange(state.doc.toString());
+        completion(vocabulary),
+        hover(vocabulary),
+        placeholder("Paste or drop NodePools, workloads, kubectl's output or Karpenter's logs"),
+        keymap.of([
+          quickFixKey,
+          ...defaultKeymap,
+          ...historyKeymap,
+          ...searchKeymap,
+          ...lintKeymap,
+          indentWithTab,
+        ]),
+        EditorView.contentAttributes.of({
+          "aria-label": "Manifests",
+          "aria-describedby": "editor-help",
+          tabindex: "0",
+        }),
+        EditorView.updateListener.of(({ docChanged, state, transactions }) => {
+          if (docChanged) onChange(state.doc.toString(), transactions.some(isKeystroke));
         }),
       ],
     });
   }
 
-  /** Replaces the whole text, as one step that can be undone. */
+  /** Replaces the whole text, as one step that can be undone. Focus would raise a phone's keyboard. */
   replace(text: string): void {
-    const changes = { from: 0, to: this.#view.state.doc.length, insert: text };
-    this.#view.dispatch({ changes, selection: { anchor: 0 }, scrollIntoView: true });
+    const { state } = this.#view;
+    const old = state.doc.toString();
+    if (text === old) return;
+    // Text that is added at the end is shown from its start.
+    const from = text.startsWith(old) ? old.length : 0;
+    this.#view.dispatch(
+      {
+        changes: { from, to: old.length, insert: text.slice(from) },
+        selection: { anchor: from },
+        effects: EditorView.scrollIntoView(from, { y: from ? "center" : "start" }),
+        annotations: isolateHistory.of("full"),
+      },
+      setDiagnostics(state, []),
+    );
+  }
+
+  focus(): void {
     this.#view.focus();
   }
 
@@ -111,28 +152,6 @@ export class Editor {
 
   mark(marks: Mark[]): void {
     const { state } = this.#view;
-    const diagnostics = marks.map(({ severity, message, location }): Diagnostic => {
-      const { from, to } = range(state.doc, location);
-      // Underlining a whole block would bury it.
-      const end = Math.min(to, state.doc.lineAt(from).to);
-      return { from, to: end, message, severity: severity === "note" ? "info" : severity };
-    });
-    this.#view.dispatch(setDiagnostics(state, diagnostics));
+    this.#view.dispatch(setDiagnostics(state, diagnostics(state.doc, marks, this.#onFix)));
   }
-}
-
-function range(doc: Text, location: Location): { from: number; to: number } {
-  const from = offset(doc, location.line, location.column);
-  return { from, to: Math.max(from, offset(doc, location.endLine, location.endColumn)) };
-}
-
-/** The engine counts characters and CodeMirror UTF-16 units. The text may have shrunk since. */
-function offset(doc: Text, line: number, column: number): number {
-  if (line > doc.lines) return doc.length;
-  const { from, text } = doc.line(Math.max(line, 1));
-  let units = 0;
-  for (let passed = 1; passed < column && units < text.length; passed++) {
-    units += (text.codePointAt(units) ?? 0) > 0xffff ? 2 : 1;
-  }
-  return from + units;
 }
