@@ -1,6 +1,6 @@
-# An m6i.xlarge has 16 GiB, and the pod asks for 14. The
-# VM, the kubelet and the log agent take their share
-# first. Without the DaemonSet it just fits.
+# An m6i.xlarge has 16 GiB, and the pod asks for under
+# 14. The VM, the kubelet and the log agent take their
+# share first. Without the DaemonSet it just fits.
 apiVersion: karpenter.sh/v1
 kind: NodePool
 metadata:
@@ -39,7 +39,7 @@ spec:
         - name: search
           image: example/search:1
           resources:
-            requests: {cpu: "2", memory: 14Gi}
+            requests: {cpu: "2", memory: 14000Mi}
 ---
 apiVersion: apps/v1
 kind: DaemonSet

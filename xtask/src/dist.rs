@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::{npm, shell, wasm};
+use crate::{docs, npm, shell, wasm};
 
 /// `cargo xtask dist`.
 pub fn run() -> Result<()> {
@@ -37,5 +37,6 @@ fn bundle(site: &Path) -> Result<()> {
     if site.exists() {
         fs::remove_dir_all(site)?;
     }
-    shell::run(npm::node().arg("web/bundle.ts").arg(site))
+    shell::run(npm::node().arg("web/bundle.ts").arg(site))?;
+    docs::render(site)
 }

@@ -44,7 +44,7 @@ enum Task {
     /// Regenerate the snapshots in catalog-snapshots/
     Catalog(catalog::Args),
     /// Regenerate the pages in docs/findings/
-    Docs,
+    Docs(docs::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -58,6 +58,6 @@ fn main() -> anyhow::Result<()> {
         Task::Dist => dist::run(),
         Task::Bindings => wasm::build(),
         Task::Catalog(args) => catalog::run(&args),
-        Task::Docs => docs::run(),
+        Task::Docs(args) => docs::run(&args),
     }
 }

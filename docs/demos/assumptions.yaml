@@ -1,0 +1,12 @@
+# A pod, and nothing about its cluster.
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  nodeSelector:
+    kubernetes.io/arch: amd64
+    karpenter.sh/capacity-type: on-demand
+  containers:
+    - name: main
+      resources:
+        requests: {cpu: "1"}

@@ -1,0 +1,31 @@
+# The PodTemplate is not here.
+apiVersion: autoscaling.x-k8s.io/v1beta1
+kind: CapacityBuffer
+metadata: {name: spare}
+spec:
+  replicas: 2
+  podTemplateRef: {name: web}
+---
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata: {name: general}
+spec:
+  template:
+    spec:
+      nodeClassRef:
+        group: karpenter.k8s.aws
+        kind: EC2NodeClass
+        name: default
+      requirements:
+        - key: node.kubernetes.io/instance-type
+          operator: In
+          values: [m5.large]
+        - key: karpenter.sh/capacity-type
+          operator: In
+          values: [on-demand]
+---
+apiVersion: dryfit/v1
+kind: Scenario
+spec:
+  karpenter:
+    settings: {FEATURE_GATES: CapacityBuffer=true}

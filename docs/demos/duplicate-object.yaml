@@ -1,0 +1,24 @@
+# The second pod was copied, and not renamed.
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  nodeSelector:
+    kubernetes.io/arch: amd64
+    karpenter.sh/capacity-type: on-demand
+  containers:
+    - name: main
+      resources:
+        requests: {cpu: "4"}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  nodeSelector:
+    kubernetes.io/arch: amd64
+    karpenter.sh/capacity-type: on-demand
+  containers:
+    - name: main
+      resources:
+        requests: {cpu: "1"}

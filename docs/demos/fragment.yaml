@@ -1,0 +1,3 @@
+# Only a container's resources.
+resources:
+  requests: {cpu: "3", memory: 12Gi}

@@ -1,0 +1,20 @@
+# The taints belong under template.spec.
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata: {name: general}
+spec:
+  taints:
+    - {key: dedicated, effect: NoSchedule}
+  template:
+    spec:
+      nodeClassRef:
+        group: karpenter.k8s.aws
+        kind: EC2NodeClass
+        name: default
+      requirements:
+        - key: node.kubernetes.io/instance-type
+          operator: In
+          values: [m5.large]
+        - key: karpenter.sh/capacity-type
+          operator: In
+          values: [on-demand]

@@ -1,0 +1,12 @@
+# A GPU must be under limits.
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  nodeSelector:
+    kubernetes.io/arch: amd64
+    karpenter.sh/capacity-type: on-demand
+  containers:
+    - name: main
+      resources:
+        requests: {nvidia.com/gpu: 1}

@@ -1,0 +1,44 @@
+# Two overlays of one weight set the same price.
+apiVersion: karpenter.sh/v1alpha1
+kind: NodeOverlay
+metadata: {name: discount}
+spec:
+  requirements:
+    - key: node.kubernetes.io/instance-type
+      operator: In
+      values: [m5.large]
+  priceAdjustment: "-10%"
+---
+apiVersion: karpenter.sh/v1alpha1
+kind: NodeOverlay
+metadata: {name: savings-plan}
+spec:
+  requirements:
+    - key: node.kubernetes.io/instance-type
+      operator: In
+      values: [m5.large]
+  priceAdjustment: "-30%"
+---
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata: {name: general}
+spec:
+  template:
+    spec:
+      nodeClassRef:
+        group: karpenter.k8s.aws
+        kind: EC2NodeClass
+        name: default
+      requirements:
+        - key: node.kubernetes.io/instance-type
+          operator: In
+          values: [m5.large]
+        - key: karpenter.sh/capacity-type
+          operator: In
+          values: [on-demand]
+---
+apiVersion: dryfit/v1
+kind: Scenario
+spec:
+  karpenter:
+    settings: {FEATURE_GATES: NodeOverlay=true}

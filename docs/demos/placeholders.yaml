@@ -1,0 +1,30 @@
+# The same placeholder is on both sides, so they match.
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata: {name: general}
+spec:
+  template:
+    metadata:
+      labels:
+        team: ${TEAM}
+    spec:
+      nodeClassRef:
+        group: karpenter.k8s.aws
+        kind: EC2NodeClass
+        name: default
+      requirements:
+        - key: node.kubernetes.io/instance-type
+          operator: In
+          values: [m5.large]
+        - key: karpenter.sh/capacity-type
+          operator: In
+          values: [on-demand]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  nodeSelector:
+    team: ${TEAM}
+  containers:
+    - name: main

@@ -1,0 +1,15 @@
+# A misspelt key under a domain that Karpenter owns.
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata: {name: general}
+spec:
+  template:
+    spec:
+      nodeClassRef:
+        group: karpenter.k8s.aws
+        kind: EC2NodeClass
+        name: default
+      requirements:
+        - key: karpenter.k8s.aws/instance-famly
+          operator: In
+          values: [m5]

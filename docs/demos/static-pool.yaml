@@ -1,0 +1,39 @@
+# The pool keeps one node, which holds one of these pods.
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata: {name: general}
+spec:
+  replicas: 1
+  template:
+    spec:
+      nodeClassRef:
+        group: karpenter.k8s.aws
+        kind: EC2NodeClass
+        name: default
+      requirements:
+        - key: node.kubernetes.io/instance-type
+          operator: In
+          values: [m5.large]
+        - key: karpenter.sh/capacity-type
+          operator: In
+          values: [on-demand]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      containers:
+        - name: main
+          resources:
+            requests: {cpu: 1500m}
+---
+apiVersion: dryfit/v1
+kind: Scenario
+spec:
+  karpenter:
+    settings: {FEATURE_GATES: StaticCapacity=true}

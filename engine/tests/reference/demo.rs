@@ -1,0 +1,57 @@
+//! Plans a demo's text as `<dryfit-demo>` or the command line would.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use dryfit_engine::report::Plan;
+use dryfit_engine::{Catalog, Input, Options, Simulation, Source};
+
+pub fn plan(text: &str, options: &Options) -> Plan {
+    simulate(text, options).plan()
+}
+
+pub fn simulate(text: &str, options: &Options) -> Simulation {
+    static CATALOGS: Mutex<BTreeMap<String, Arc<Catalog>>> = Mutex::new(BTreeMap::new());
+    let input = Input::read_with(&[Source::new("demo.yaml", text)], "default", options);
+    let parse = |region: &String| {
+        Arc::new(Catalog::parse(&crate::read(&format!("catalog-snapshots/{region}.txt"))).unwrap())
+    };
+    let catalog = CATALOGS.lock().unwrap().entry(input.region(options)).or_insert_with_key(parse).clone();
+    Simulation::run(input, catalog, options).unwrap()
+}
+
+/// From the element's attributes, as in `region="eu-west-1" corrected`.
+pub fn options_of_attributes(attributes: &str) -> Options {
+    let mut options = Options::default();
+    let mut rest = attributes.trim_start();
+    while !rest.is_empty() {
+        let (name, after) = rest.split_at(rest.find([' ', '=']).unwrap_or(rest.len()));
+        let quoted = after.strip_prefix("=\"").and_then(|it| it.split_once('"'));
+        let (value, after) = quoted.unwrap_or(("", after));
+        match name {
+            "region" => options.region = Some(value.into()),
+            "karpenter-version" => options.karpenter_version = Some(value.into()),
+            "corrected" => options.corrected = true,
+            "view" | "workload" | "pool" | "readonly" | "label" => {}
+            _ => panic!("cannot test a demo with `{rest}`"),
+        }
+        rest = after.trim_start();
+    }
+    options
+}
+
+/// From the flags that the element has no attribute for.
+pub fn options_of_flags(flags: &str) -> Options {
+    let mut options = Options::default();
+    for pair in flags.split_whitespace().collect::<Vec<_>>().chunks(2) {
+        match *pair {
+            ["--passes", count] => options.passes = Some(count.parse().unwrap()),
+            ["--set", setting] => {
+                let (name, value) = setting.split_once('=').unwrap();
+                options.set.insert(name.into(), value.into());
+            }
+            _ => panic!("cannot test a demo with {pair:?}"),
+        }
+    }
+    options
+}
