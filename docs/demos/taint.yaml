@@ -11,13 +11,7 @@ spec:
         name: default
       taints:
         - {key: dedicated, value: batch, effect: NoSchedule}
-      requirements:
-        - key: node.kubernetes.io/instance-type
-          operator: In
-          values: [m5.large]
-        - key: karpenter.sh/capacity-type
-          operator: In
-          values: [on-demand]
+      requirements: []
 ---
 apiVersion: v1
 kind: Pod

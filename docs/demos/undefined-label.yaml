@@ -1,4 +1,13 @@
 # No pool has the label that the pod selects.
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  nodeSelector:
+    team: payments
+  containers:
+    - name: main
+---
 apiVersion: karpenter.sh/v1
 kind: NodePool
 metadata: {name: general}
@@ -9,19 +18,4 @@ spec:
         group: karpenter.k8s.aws
         kind: EC2NodeClass
         name: default
-      requirements:
-        - key: node.kubernetes.io/instance-type
-          operator: In
-          values: [m5.large]
-        - key: karpenter.sh/capacity-type
-          operator: In
-          values: [on-demand]
----
-apiVersion: v1
-kind: Pod
-metadata: {name: web}
-spec:
-  nodeSelector:
-    team: payments
-  containers:
-    - name: main
+      requirements: []

@@ -43,14 +43,15 @@ pub fn options_of_attributes(attributes: &str) -> Options {
 /// From the flags that the element has no attribute for.
 pub fn options_of_flags(flags: &str) -> Options {
     let mut options = Options::default();
-    for pair in flags.split_whitespace().collect::<Vec<_>>().chunks(2) {
-        match *pair {
-            ["--passes", count] => options.passes = Some(count.parse().unwrap()),
-            ["--set", setting] => {
-                let (name, value) = setting.split_once('=').unwrap();
-                options.set.insert(name.into(), value.into());
-            }
-            _ => panic!("cannot test a demo with {pair:?}"),
+    let mut words = flags.split_whitespace();
+    while let Some(flag) = words.next() {
+        let mut value = || words.next().unwrap();
+        match flag {
+            "--no-spot" => options.no_spot = true,
+            "--passes" => options.passes = Some(value().parse().unwrap()),
+            "--set" => options.set.extend(value().split_once('=').map(|(name, it)| (name.into(), it.into()))),
+            "--zone-down" => options.zones_down.push(value().into()),
+            _ => panic!("cannot test a demo with {flag}"),
         }
     }
     options
