@@ -14,7 +14,7 @@ pub fn for_site(page: &str) -> Result<String> {
         let (yaml, after) = rest.split_once("\n```\n").context("a demo's block is not closed")?;
         // The div keeps Python-Markdown from putting the element in a paragraph.
         site += &format!(
-            "\n<div class=\"demo\"><dryfit-demo{attributes}>\n```yaml\n{yaml}\n```\n</dryfit-demo></div>\n{after}"
+            "\n<div class=\"demo\" data-search-exclude><dryfit-demo{attributes}>\n```yaml\n{yaml}\n```\n</dryfit-demo></div>\n{after}"
         );
     }
     Ok(site)
@@ -36,7 +36,7 @@ mod tests {
     fn only_a_marked_block_becomes_a_demo() {
         assert_eq!(
             for_site("```yaml\na: 1\n```\n\n<!-- demo corrected -->\n```yaml\nb: 2\n```\n\nEnd.\n").unwrap(),
-            "```yaml\na: 1\n```\n\n<div class=\"demo\"><dryfit-demo corrected>\n```yaml\nb: 2\n```\n</dryfit-demo></div>\n\nEnd.\n"
+            "```yaml\na: 1\n```\n\n<div class=\"demo\" data-search-exclude><dryfit-demo corrected>\n```yaml\nb: 2\n```\n</dryfit-demo></div>\n\nEnd.\n"
         );
         assert!(for_site("\n<!-- demo -->\n\n```yaml\nb: 2\n```\n").is_err());
     }
