@@ -25,6 +25,7 @@ fn carriers() -> Vec<String> {
     let other = "- involvedObject: {kind: Pod, name: other-0, namespace: shop}\n  message: Started\n";
     vec![
         json.replace('>', "\\u003e"),
+        json.replace(' ', "\u{a0}"),
         pretty(&json),
         json.as_bytes()
             .chunks(80)

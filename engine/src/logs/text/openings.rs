@@ -40,6 +40,7 @@ const PHRASES: &[&str] = &[
 /// Only a window at every so many bytes is looked at, and one of those lies within any phrase.
 const STRIDE: usize = 4;
 const SLOT_BITS: u32 = 16;
+const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 
 /// Of the first eight bytes.
 const fn slot(bytes: &[u8]) -> Option<usize> {
@@ -70,6 +71,29 @@ pub fn next(text: &str, from: usize) -> Option<usize> {
         {
             return Some(start);
         }
+        let last_byte = NO_BREAK_SPACE[1];
+        let mut odd = (at.max(1)..at + STRIDE).filter(|&it| bytes[it] == last_byte);
+        if let Some(start) = odd.find_map(|it| around_odd_space(bytes, it - 1).filter(|&start| start >= from))
+        {
+            return Some(start);
+        }
         at += STRIDE;
     }
+}
+
+/// Where a phrase starts whose first no-break space, as a web page has them, is at `at`.
+fn around_odd_space(bytes: &[u8], at: usize) -> Option<usize> {
+    let starts = |phrase: &str, start: usize| {
+        let step = |rest: &[u8], byte: u8| match byte {
+            b' ' if rest.starts_with(NO_BREAK_SPACE) => Some(NO_BREAK_SPACE.len()),
+            _ => rest.starts_with(&[byte]).then_some(1),
+        };
+        phrase.bytes().try_fold(start, |at, byte| Some(at + step(&bytes[at..], byte)?)).is_some()
+    };
+    // An indent is made of these, and is not worth the search.
+    bytes[..at].last().filter(|it| it.is_ascii_graphic())?;
+    PHRASES.iter().find_map(|phrase| {
+        let spaces = phrase.bytes().enumerate().filter(|&(_, byte)| byte == b' ');
+        spaces.filter_map(|(space, _)| at.checked_sub(space)).find(|&start| starts(phrase, start))
+    })
 }
