@@ -52,3 +52,23 @@ export async function buildEngine(site: string): Promise<void> {
     await cp(`${SNAPSHOTS}/${code}.txt`, `${site}/engine/catalogs/${code}.txt`);
   }
 }
+
+/** The module `dryfit:styles`. A shadow root has no `:root`, so the playground's tokens go on the frame. */
+const styles: Plugin = {
+  name: "styles",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^dryfit:styles$/ }, ({ path }) => ({ path, namespace: "styles" }));
+    onLoad({ filter: /./, namespace: "styles" }, async () => {
+      const entryPoints = ["wasm-pkg/embed/styles/index.css"];
+      const { outputFiles } = await build({ ...common, entryPoints, minify: true, write: false });
+      return { contents: outputFiles[0]?.text.replaceAll(":root", ".frame"), loader: "text" };
+    });
+  },
+};
+
+/** `embed.js`, which works as a module or a classic script, and what it loads. */
+export async function buildEmbed(site: string): Promise<void> {
+  const options = { ...common, minify: true, outdir: site };
+  await build({ ...options, entryPoints: { embed: "wasm-pkg/embed/element.ts" }, format: "iife" });
+  await build({ ...options, entryPoints: { "embed/demo": "wasm-pkg/embed/session.tsx" }, plugins: [styles] });
+}

@@ -47,7 +47,7 @@ impl Vocabulary {
         // With no pool in the input, the one that is assumed allows every type.
         let simulation = Simulation::run(Input::read(&[]), catalog.clone(), &Options::default())?;
         let cluster = simulation.cluster();
-        let (symbols, mut labels) = (&cluster.symbols, Vec::new());
+        let (symbols, all, mut labels) = (&cluster.symbols, cluster.supply.all(), Vec::new());
         for key in names::well_known().chain([names::NODE_CLASS, names::HOSTNAME]) {
             let mut values: Vec<&str> = match key {
                 names::PROVISIONER_NAME | names::INSTANCE_PODS => continue,
@@ -56,11 +56,8 @@ impl Vocabulary {
                 names::ZONE_ID => catalog.zones.iter().map(|zone| &*zone.id).collect(),
                 names::OS => [&symbols[names::LINUX], &symbols[names::WINDOWS]].into(),
                 _ => (cluster.pools.iter())
-                    .flat_map(|pool| {
-                        (0..catalog.types.len()).flat_map(|at| cluster.types_of(pool).labels(at))
-                    })
-                    .filter(|(label, _)| *label == key)
-                    .flat_map(|(_, values)| values.iter().map(|&value| &symbols[value]))
+                    .flat_map(|pool| cluster.types_of(pool).values_among(key, &all))
+                    .map(|value| &symbols[value])
                     .filter(|value| !value.is_empty())
                     .collect(),
             };

@@ -5,3 +5,9 @@ declare module "dryfit:packed" {
   export const module: Load;
   export const catalogs: Record<string, Load>;
 }
+
+/** `../embed/styles/index.css`, bundled. */
+declare module "dryfit:styles" {
+  const styles: string;
+  export default styles;
+}

@@ -1,0 +1,144 @@
+// `embed.js`: the `<dryfit-demo>` element. It stays small, and loads the rest when a demo comes into view.
+
+import { download } from "../ts/downloads.ts";
+import type { Plan } from "../ts/types.ts";
+import type { Session } from "./session.tsx";
+import { inlineText } from "./source.ts";
+
+const SETTINGS = ["view", "region", "readonly", "corrected", "karpenter-version", "workload", "pool"];
+
+/** Only a classic script has one. In a module, `import` resolves against the script by itself. */
+const script = (document.currentScript as HTMLScriptElement | null)?.src;
+let failures = 0;
+
+function loadCode(): Promise<typeof import("./session.tsx")> {
+  // A browser remembers that an address failed.
+  const path = `./embed/demo.js${failures ? `?attempt=${failures}` : ""}`;
+  return import(script ? new URL(path, script).href : path).catch((cause: unknown) => {
+    failures++;
+    throw new Error("could not load embed/demo.js", { cause });
+  });
+}
+
+async function fetchText(src: string): Promise<string> {
+  const response = await download(src, document.baseURI);
+  // Many hosts answer any path with their index page.
+  if (response.headers.get("content-type")?.startsWith("text/html")) {
+    throw new Error(`${src} is a web page, not YAML`);
+  }
+  return response.text();
+}
+
+const block = new CSSStyleSheet();
+block.replaceSync(":host{display:block}:host([hidden]){display:none}");
+
+export class DemoElement extends HTMLElement {
+  static observedAttributes = [...SETTINGS, "theme", "label", "src"];
+
+  readonly #root = this.attachShadow({ mode: "open" });
+  readonly #sight = new IntersectionObserver(
+    (entries) => entries.some((entry) => entry.isIntersecting) && this.#start().catch(() => {}),
+    { rootMargin: "200px" },
+  );
+  /** A single-page app may fill the same element with another page's YAML. */
+  readonly #children = new MutationObserver(() => this.hasAttribute("src") || this.#reload());
+  #starting: Promise<Session> | undefined;
+  #session: Session | undefined;
+  /** Set before the demo has started. */
+  #text: string | undefined;
+
+  constructor() {
+    super();
+    this.#root.adoptedStyleSheets = [block];
+    this.#root.append(document.createElement("slot"));
+  }
+
+  /** The YAML, with the reader's edits. */
+  get text(): string {
+    return this.#session?.text ?? this.#text ?? (this.hasAttribute("src") ? "" : inlineText(this));
+  }
+
+  set text(text: string) {
+    if (this.#session) this.#session.replace(text);
+    else this.#text = text;
+  }
+
+  /** Starts the demo if need be, and gives the plan for its text. */
+  async plan(): Promise<Plan> {
+    return (await this.#start()).settled();
+  }
+
+  connectedCallback(): void {
+    if (this.#session) this.#session.show();
+    else if (!this.#starting) {
+      this.setAttribute("state", "waiting");
+      this.#sight.observe(this);
+    }
+  }
+
+  disconnectedCallback(): void {
+    this.#sight.disconnect();
+    this.#session?.hide();
+  }
+
+  attributeChangedCallback(name: string, old: string | null, value: string | null): void {
+    if (old === value) return;
+    if (name === "src") this.#reload();
+    else this.#session?.configure();
+  }
+
+  #reload(): void {
+    if (this.getAttribute("state") === "failed" || this.#starting) {
+      this.#starting = undefined;
+      this.#start().catch(() => {});
+    }
+  }
+
+  #start(): Promise<Session> {
+    if (this.#starting) return this.#starting;
+    this.#sight.disconnect();
+    this.setAttribute("state", "planning");
+    const starting: Promise<Session> = Promise.all([loadCode(), this.#source()]).then(
+      ([{ Session }, text]) => {
+        if (this.#starting !== starting) return this.#start();
+        this.#session ??= new Session(this, this.#root);
+        this.#session.open(text, this.#text);
+        this.#text = undefined;
+        return this.#session;
+      },
+      (error: Error) => {
+        if (this.#starting !== starting) return this.#start();
+        this.#fail(error);
+        throw error;
+      },
+    );
+    this.#starting = starting;
+    return starting;
+  }
+
+  async #source(): Promise<string> {
+    const src = this.getAttribute("src");
+    if (src !== null) return fetchText(src);
+    if (document.readyState === "loading") {
+      await new Promise((parsed) => document.addEventListener("DOMContentLoaded", parsed, { once: true }));
+    }
+    this.#children.observe(this, { childList: true, characterData: true, subtree: true });
+    return inlineText(this);
+  }
+
+  /** Goes back to the children, as without JavaScript, and says why. */
+  #fail({ message }: Error): void {
+    this.#session?.hide();
+    this.#session = this.#starting = undefined;
+    const [notice, retry] = [document.createElement("p"), document.createElement("button")];
+    notice.role = "alert";
+    notice.append(`The demo did not start: ${message}. `, retry);
+    retry.append("Try again");
+    retry.onclick = () => this.#reload();
+    this.#root.replaceChildren(document.createElement("slot"), notice);
+    this.setAttribute("state", "failed");
+  }
+}
+
+// A page may include the script twice.
+if (!customElements.get("dryfit-demo")) customElements.define("dryfit-demo", DemoElement);

@@ -1,0 +1,42 @@
+// What the element's attributes ask for.
+
+import type { Options } from "../ts/types.ts";
+
+export const VIEWS = { nodes: "Nodes", spread: "Spread", types: "Instance types", findings: "Findings" };
+export type View = keyof typeof VIEWS;
+
+export interface Settings {
+  view: View;
+  readOnly: boolean;
+  options: Options;
+  workload: string | undefined;
+  pool: string | undefined;
+  theme: "light" | "dark" | undefined;
+  label: string;
+  /** For the page's author. */
+  mistakes: string[];
+}
+
+export function readSettings(element: Element): Settings {
+  const mistakes: string[] = [];
+  const text = (name: string) => element.getAttribute(name) || undefined;
+  const choice = <T extends string>(name: string, choices: T[]): T | undefined => {
+    const found = choices.find((choice) => choice === text(name));
+    if (text(name) && !found) mistakes.push(`${name}="${text(name)}" is not one of ${choices.join(", ")}.`);
+    return found;
+  };
+  return {
+    view: choice("view", Object.keys(VIEWS) as View[]) ?? "nodes",
+    readOnly: element.hasAttribute("readonly"),
+    options: {
+      region: text("region"),
+      karpenterVersion: text("karpenter-version"),
+      corrected: element.hasAttribute("corrected") || undefined,
+    },
+    workload: text("workload"),
+    pool: text("pool"),
+    theme: choice("theme", ["light", "dark"]),
+    label: text("label") ?? "dryfit demo",
+    mistakes,
+  };
+}

@@ -1,0 +1,92 @@
+// Each spread constraint's counts against its `maxSkew`. A workload without one shows its zones.
+
+import type { VNode } from "preact";
+import type { Domain, Spread, Workload } from "../../ts/types.ts";
+import { count, number } from "../format.ts";
+import { Bar, Line, useFirst, type ViewProps } from "./parts.tsx";
+import { legendOf, Square } from "./pods.tsx";
+
+export function Spreads(props: ViewProps): VNode {
+  const { workloads } = props.plan;
+  const constrained = workloads.flatMap((workload) => workload.spreads.map((spread) => ({ workload, spread })));
+  const free = workloads
+    .filter(({ spreads, kind, replicas }) => spreads.length === 0 && kind !== "DaemonSet" && replicas > 0)
+    .map((workload) => ({ workload, spread: undefined }));
+  const [shown, more] = useFirst([...constrained, ...free], 3, "spread");
+  if (shown.length === 0) return <p class="hint">There are no pods to spread.</p>;
+  return (
+    <div>
+      <ul class="spreads">
+        {shown.map((item, at) => (
+          <Chart key={at} {...props} {...item} />
+        ))}
+      </ul>
+      {more}
+    </div>
+  );
+}
+
+interface ChartProps extends ViewProps {
+  workload: Workload;
+  spread: Spread | undefined;
+}
+
+function Chart({ session, plan, workload, spread }: ChartProps): VNode {
+  const legend = legendOf(plan);
+  const all: Pick<Domain, "name" | "count" | "launchable" | "cause">[] =
+    spread?.domains ??
+    Object.entries(workload.zones).map(([name, count]) => ({ name, count, launchable: true, cause: null }));
+  const [domains, more] = useFirst(all, 8, "domain");
+  const most = all.reduce((most, { count }) => Math.max(most, count), Math.max(workload.pending, 1));
+  return (
+    <li class={`spread ${legend.get(workload.id)?.class}`} aria-label={workload.id}>
+      <p class="title">
+        <strong class="whose">
+          <Square legend={legend} id={workload.id} /> {workload.id}
+        </strong>
+        {spread ? <Skew spread={spread} /> : <span>no spread constraint</span>}
+      </p>
+      {spread && (
+        <p class="detail">
+          {spread.topologyKey} · {spread.whenUnsatisfiable}
+          {spread.minDomains !== null && ` · minDomains ${spread.minDomains}`}{" "}
+          <Line session={session} location={spread.location} />
+        </p>
+      )}
+      <ul class="domains">
+        {domains.map(({ name, count, launchable, cause }) => (
+          <li key={name} class={launchable ? "" : "blocked"}>
+            <span>{name}</span>
+            <Bar share={count / most} />
+            <span class="figure">{number(count)}</span>
+            {!launchable && (
+              <p class="cause">
+                <strong>No node can be launched here.</strong> {cause}
+              </p>
+            )}
+          </li>
+        ))}
+        {workload.pending > 0 && (
+          <li class="stuck">
+            <span>Pending</span>
+            <Bar share={workload.pending / most} />
+            <span class="figure">{number(workload.pending)}</span>
+          </li>
+        )}
+      </ul>
+      {more}
+      {spread && spread.vacantHosts > 0 && (
+        <p class="detail">And {count(spread.vacantHosts, "node")} with none.</p>
+      )}
+    </li>
+  );
+}
+
+function Skew({ spread: { skew, maxSkew } }: { spread: Spread }): VNode {
+  const relation = skew > maxSkew ? "over" : skew === maxSkew ? "at" : "under";
+  return (
+    <span class={skew > maxSkew ? "proof warning" : ""}>
+      skew {number(skew)}, {relation} maxSkew {number(maxSkew)}
+    </span>
+  );
+}
