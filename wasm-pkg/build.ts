@@ -1,6 +1,8 @@
-// Lays out the npm package, and the engine's part of the site. Paths are from the workspace's root.
+// Lays out the npm package, and the site's engine and embed script. Paths are from the workspace's root.
 
-import { cp, readdir, readFile, rm } from "node:fs/promises";
+import { execFileSync } from "node:child_process";
+import { cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { basename } from "node:path";
 import { gzipSync } from "node:zlib";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 
@@ -42,6 +44,26 @@ export async function buildPackage(): Promise<void> {
     plugins: [packed],
     outdir: DIST,
   });
+  await writeDeclarations();
+  for (const name of ["LICENSE", "NOTICE"]) await cp(name, `wasm-pkg/${name}`);
+}
+
+/** Only those of the public modules, side by side. */
+async function writeDeclarations(): Promise<void> {
+  const all = `${DIST}/declarations`;
+  const flags = ["--ignoreConfig", "--noCheck", "--declaration", "--emitDeclarationOnly", "--outDir", all];
+  const sources = ["wasm-pkg/ts/index.ts", "--rootDir", "wasm-pkg", "--module", "preserve"];
+  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", ...flags, ...sources], {
+    stdio: "inherit",
+  });
+  for (const module of ["ts/index", "ts/types", "ts/protocol", "generated/reports"]) {
+    const text = (await readFile(`${all}/${module}.d.ts`, "utf8"))
+      .replace(/from "[\w./]*\/(\w+)\.ts"/g, 'from "./$1.js"')
+      // Rust's links lead nowhere here.
+      .replace(/\[(`[^`]+`)\]\(crate::[\w:]+(?:\(\))?\)/g, "$1");
+    await writeFile(`${DIST}/${basename(module)}.d.ts`, text);
+  }
+  await rm(all, { recursive: true });
 }
 
 /** What `ts/downloads.ts` fetches. */

@@ -1,7 +1,7 @@
 // Bundles the npm package into wasm-pkg/dist, then the site into the folder given.
 // `cargo xtask` runs it from the root, once the bindings are generated.
 
-import { buildEngine, buildPackage } from "../wasm-pkg/build.ts";
+import { buildEmbed, buildEngine, buildPackage } from "../wasm-pkg/build.ts";
 import { buildPlayground } from "./release.ts";
 
 const [site] = process.argv.slice(2);
@@ -9,4 +9,5 @@ if (!site) throw new Error("usage: bundle.ts FOLDER");
 
 await buildPackage();
 await buildEngine(site);
+await buildEmbed(site);
 await buildPlayground(site);

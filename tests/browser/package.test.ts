@@ -31,6 +31,32 @@ test("a fix's edits are byte offsets that mend the text", async () => {
   assert.ok(unfixed.findings.every(({ fixes }) => fixes.length === 0));
 });
 
+test("fix mends each file, and makes an assumption only when told to", async () => {
+  const fixed = await dryfit.fix([
+    { name: "pool.yaml", text: POOL.replace("on-demand", "ondemand") },
+    ...FILES.slice(1),
+  ]);
+  assert.deepEqual(fixed.texts, [POOL, WEB]);
+  assert.equal(fixed.plan.summary.pending, 0);
+
+  const stranded = [
+    {
+      name: "web.yaml",
+      text: WEB.replace(
+        "      containers:",
+        "      nodeSelector: {topology.kubernetes.io/zone: eu-west-1c}\n$&",
+      ),
+    },
+    ...FILES.slice(0, 1),
+  ];
+  const assumptions = async (assume: boolean) =>
+    (await dryfit.fix(stranded, { assume, readOnly: ["web.yaml"] })).applied.flatMap(
+      ({ fix }) => fix.assumes,
+    );
+  assert.deepEqual(await assumptions(false), []);
+  assert.match((await assumptions(true)).join(), /subnet in eu-west-1c/);
+});
+
 test("the namespace and the allowed codes are options", async () => {
   const codes = ({ findings }: Report) => findings.map(({ code }) => code);
   const plan = await dryfit.plan(FILES, { namespace: "shop", allow: ["assumptions"] });
@@ -52,6 +78,8 @@ test("a wrong call is an Error that names the fault, and the next call works", a
     [() => dryfit.plan(FILES, JSON.parse('{"corected": true}')), /unknown field `corected`/],
     [() => dryfit.plan(JSON.parse("[42]")), /should be a string, or an array/],
     [() => dryfit.explain(FILES, { workload: "absent" }), /absent/],
+    [() => dryfit.fix(FILES, JSON.parse('{"assume": "no"}')), /assume should be true or false/],
+    [() => dryfit.plan(FILES, JSON.parse('{"catalog": "us-west-2"}')), /should come from loadCatalog/],
     [() => dryfit.parseCatalog("kind: Pod"), /line 1: not a catalog snapshot/],
   ];
   for (const [call, message] of calls) {

@@ -106,7 +106,9 @@ export class Editor {
   select(location: Location): void {
     const { from, to } = range(this.#state.doc, location);
     const line = this.#state.doc.lineAt(from);
-    this.#dispatch({ selection: from < to ? { anchor: to, head: from } : { anchor: line.to, head: line.from } });
+    this.#dispatch({
+      selection: from < to ? { anchor: to, head: from } : { anchor: line.to, head: line.from },
+    });
     this.#scrollTo(from);
     this.#view?.dom.scrollIntoView({ block: "nearest" });
   }

@@ -28,6 +28,9 @@ function dedent(text: string): string {
     .replace(/^\s*\n/, "")
     .trimEnd()
     .split("\n");
-  const indent = lines.reduce((least, line) => (line.trim() ? Math.min(least, line.search(/\S/)) : least), 1e9);
+  const indent = lines.reduce(
+    (least, line) => (line.trim() ? Math.min(least, line.search(/\S/)) : least),
+    1e9,
+  );
   return text.trim() && `${lines.map((line) => line.slice(indent)).join("\n")}\n`;
 }

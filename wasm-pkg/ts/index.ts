@@ -5,6 +5,7 @@ import { Engine } from "./engine.ts";
 import { packed } from "./packed.ts";
 import type { Explanation, Fixed, Manifests, Options, Plan, Query, Region, TypeList } from "./types.ts";
 
+export type { Reply as WorkerReply, Request as WorkerRequest } from "./protocol.ts";
 export type * from "./types.ts";
 
 /** What EC2 sells in one region. It comes from `loadCatalog` or `parseCatalog`. */

@@ -52,7 +52,9 @@ function Toolbar({ session }: { session: Session }): VNode {
         <path d="M13.6 5.6h4.8v4.8h-4.8z" fill="none" stroke="#fff" stroke-width="1.2" />
       </svg>
       <strong>dryfit</strong>
-      <span class="invitation">{settings.readOnly ? "Read-only" : "Edit the YAML, and the answer follows"}</span>
+      <span class="invitation">
+        {settings.readOnly ? "Read-only" : "Edit the YAML, and the answer follows"}
+      </span>
       {!settings.readOnly && (
         <button type="button" aria-disabled={!session.isEdited} onClick={() => session.reset()}>
           Reset

@@ -36,7 +36,8 @@ export function Foremost({ session, plan }: ViewProps): VNode | null {
   if (shown.length === 0) return null;
   const findings = all.length - shown.length;
   const fixes = shown.reduce((sum, { fixes }) => sum + fixes.slice(1).length, 0);
-  const others = findings > 0 ? count(findings, "more finding") : `${fixes} other fix${fixes > 1 ? "es" : ""}`;
+  const others =
+    findings > 0 ? count(findings, "more finding") : `${fixes} other fix${fixes > 1 ? "es" : ""}`;
   function showAll(): void {
     session.choose("findings");
     session.focus("#findings");

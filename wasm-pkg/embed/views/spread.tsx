@@ -8,7 +8,9 @@ import { legendOf, Square } from "./pods.tsx";
 
 export function Spreads(props: ViewProps): VNode {
   const { workloads } = props.plan;
-  const constrained = workloads.flatMap((workload) => workload.spreads.map((spread) => ({ workload, spread })));
+  const constrained = workloads.flatMap((workload) =>
+    workload.spreads.map((spread) => ({ workload, spread })),
+  );
   const free = workloads
     .filter(({ spreads, kind, replicas }) => spreads.length === 0 && kind !== "DaemonSet" && replicas > 0)
     .map((workload) => ({ workload, spread: undefined }));

@@ -9,7 +9,10 @@ import { Bar, Failure, Line, type ViewProps } from "./parts.tsx";
 import { type Row, TypeTable } from "./type-table.tsx";
 
 /** The report, which stays while the next is on its way, and what to show in its place until there is one. */
-function useReport<T>({ session, question }: ViewProps, report: Request["report"]): [T | undefined, boolean, VNode] {
+function useReport<T>(
+  { session, question }: ViewProps,
+  report: Request["report"],
+): [T | undefined, boolean, VNode] {
   const [attempt, setAttempt] = useState(0);
   const key = JSON.stringify(report);
   const asked = useMemo(() => ({ question, key, attempt }), [question, key, attempt]);
@@ -41,10 +44,17 @@ function Allowed(props: ViewProps): VNode {
   const rows = useMemo(
     () =>
       list?.types.map(({ name, labels, offerings }): Row => {
-        const label = (name: string) => Number(Object.entries(labels).find(([key]) => lastPart(key) === name)?.[1]);
+        const label = (name: string) =>
+          Number(Object.entries(labels).find(([key]) => lastPart(key) === name)?.[1]);
         const [cheapest] = offerings.toSorted((a, b) => a.hourlyPrice - b.hourlyPrice);
         const offer = cheapest ?? { hourlyPrice: null, priceSource: null, capacityType: null };
-        return { name, vcpus: label("instance-cpu"), memoryMib: label("instance-memory"), ...offer, reasons: [] };
+        return {
+          name,
+          vcpus: label("instance-cpu"),
+          memoryMib: label("instance-memory"),
+          ...offer,
+          reasons: [],
+        };
       }),
     [list],
   );
@@ -67,7 +77,10 @@ function Explained(props: ViewProps): VNode {
     {};
   const used = plan.nodes.find((node) => node.new && workload in node.pods)?.nodePool;
   const pool = pools.find((name) => name === wanted.pool) ?? used ?? pools[0] ?? "";
-  const [report, isStale, standIn] = useReport<Explanation>(props, { kind: "explain", query: { workload, pool } });
+  const [report, isStale, standIn] = useReport<Explanation>(props, {
+    kind: "explain",
+    query: { workload, pool },
+  });
   const explained = report?.workloads[0]?.pools[0];
   return (
     <div class="types" aria-busy={isStale}>
@@ -128,7 +141,9 @@ function Choice({ label, name, values, value, choose }: ChoiceProps): VNode {
 function Funnel({ session, plan, pool }: ViewProps & { pool: PoolExplanation }): VNode {
   const total = pool.types.length;
   const start = { label: `All types in ${plan.region}`, remaining: total, location: null };
-  const steps = pool.funnel.filter(({ remaining }, at) => remaining < (pool.funnel[at - 1]?.remaining ?? total));
+  const steps = pool.funnel.filter(
+    ({ remaining }, at) => remaining < (pool.funnel[at - 1]?.remaining ?? total),
+  );
   return (
     <ol class="funnel" aria-label="Types left after each constraint">
       {[start, ...steps].map(({ label, remaining, location }, at) => (

@@ -37,5 +37,7 @@ function headline(pods: number, pending: number, errors: number): string {
   }
   const placed = pods === 1 ? "The pod is scheduled" : `All ${count(pods, "pod")} are scheduled`;
   const outcome = pods === 0 ? "No pods to schedule" : placed;
-  return errors > 0 ? `${outcome}, ${pods === 0 ? "and" : "but"} the input has ${count(errors, "error")}` : outcome;
+  return errors > 0
+    ? `${outcome}, ${pods === 0 ? "and" : "but"} the input has ${count(errors, "error")}`
+    : outcome;
 }

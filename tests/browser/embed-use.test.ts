@@ -1,0 +1,184 @@
+// What a reader sees and does in a demo.
+
+import assert from "node:assert/strict";
+import { decodeLink } from "../../wasm-pkg/ts/link.ts";
+import { assertAccessible } from "./axe.ts";
+import { type Demo, hostTest, markup } from "./embed-host.ts";
+import { documents, EXAMPLE, lineOf, POOL, TAINTED_NODE, WEB } from "./manifests.ts";
+
+const SPREAD = documents(POOL, WEB);
+const THIRD_ZONE = documents(POOL, WEB, TAINTED_NODE);
+const SLIP = `# é 🚀\n${SPREAD.replace("on-demand", "ondemand")}`;
+const VIEWS = ["Nodes", "Spread", "Instance types", "Findings"];
+
+function selectedTab({ element }: Demo): Promise<string> {
+  return element.getByRole("tab", { selected: true }).innerText();
+}
+
+hostTest("each view draws the plan", async (host) => {
+  await host.open(markup(THIRD_ZONE) + markup(POOL, 'view="types"'));
+  const demo = host.demo();
+  assert.match(await demo.verdict(), /2 of 4 pods stay Pending\s+2 new nodes · eu-west-1/);
+  assert.equal(await selectedTab(demo), "Nodes");
+  const nodes = await demo.view("Nodes");
+  assert.match(nodes, /eu-west-1a 1 node m5\.xlarge \$0\.2140 on-demand · general/);
+  assert.match(nodes, /eu-west-1c 1 node fargate-1 existing taint /);
+  assert.match(nodes, /Error 2 pods of Deployment default\/web stay Pending/);
+  assert.equal(await demo.panel.getByRole("img", { name: "2 pods of default/web" }).count(), 1);
+
+  const spread = await demo.view("Spread");
+  assert.match(spread, /skew 1, at maxSkew 1/);
+  assert.match(
+    spread,
+    /eu-west-1a 1 eu-west-1b 1 eu-west-1c 0 No node can be launched here.*fargate-1.* Pending 2/,
+  );
+
+  assert.match(
+    await demo.view("Instance types"),
+    /instance-family In \[m5\] line 11 9 .* m5\.xlarge 4 vCPU, 16 GiB/,
+  );
+  await demo.element.getByRole("searchbox").fill("m5.large");
+  await demo.panel.getByText(/needs 2300m CPU, has 1930m/).waitFor();
+  assert.match(await demo.view("Findings"), /Error .* Note Assumed, since/);
+
+  await host.demo(1).plan();
+  assert.equal(await selectedTab(host.demo(1)), "Instance types");
+  assert.match(
+    await host.demo(1).view("Instance types"),
+    /^m5\.large 2 vCPU, 8 GiB on-demand \$0\.1070 Eligible/,
+  );
+
+  await demo.setText(SPREAD.replace("replicas: 4", "replicas: 40").replace("2300m", '"90"'));
+  await demo.verdict();
+  assert.match(await demo.view("Nodes"), /eu-west-1a 20 nodes m5\.\w+ ×20 /);
+});
+
+hostTest("a reader edits, applies a fix, undoes, resets and takes the text along", async (host) => {
+  await host.open(markup(SLIP, 'region="eu-west-1" corrected karpenter-version="v1.0.0"'));
+  const demo = host.demo();
+  assert.match(await demo.verdict(), /4 of 4 pods stay Pending.*Karpenter v1\.0\.0/s);
+  assert.match(await demo.element.locator(".cm-lintRange").first().innerText(), /ondemand|capacity-type/);
+  await demo.button(`line ${lineOf(SLIP, "ondemand")}`).click();
+  await demo.element.locator(".cm-selectionBackground").waitFor();
+
+  await demo.button(/^Apply/).click();
+  assert.match(await demo.verdict(), /All 4 pods are scheduled/);
+  assert.equal(await demo.text(), SLIP.replace("ondemand", "on-demand"));
+  // The focus has moved on to Undo.
+  await host.page.keyboard.press("Enter");
+  assert.equal(await demo.text(), SLIP);
+
+  await demo.editor.press("ControlOrMeta+End");
+  await host.page.keyboard.insertText("# mine");
+  await demo.button("Reset").click();
+  assert.equal(await demo.text(), SLIP);
+
+  await demo.editor.press("ControlOrMeta+a");
+  await host.page.keyboard.insertText(SPREAD.replace("replicas: 4", "replicas: 2"));
+  assert.match(await demo.verdict(), /All 2 pods are scheduled/);
+  const link = demo.element.getByRole("link", { name: "Open in playground" });
+  const options = { region: "eu-west-1", karpenterVersion: "v1.0.0", corrected: true };
+  assert.deepEqual(await decodeLink((await link.getAttribute("href")) ?? ""), {
+    text: await demo.text(),
+    options,
+  });
+  const [playground] = await Promise.all([host.page.context().waitForEvent("page"), link.click()]);
+  await playground.getByText("All 2 pods are scheduled").first().waitFor();
+});
+
+hostTest("a read-only demo cannot be changed", async (host) => {
+  await host.open(markup(SLIP, 'readonly view="findings"'));
+  const demo = host.demo();
+  await demo.verdict();
+  assert.match(await demo.panel.innerText(), /on-demand.*Verified/);
+  assert.equal(await demo.button(/Apply|Reset/).count(), 0);
+  await demo.editor.click();
+  await host.page.keyboard.type("x\n");
+  await host.page.keyboard.press("Backspace");
+  assert.equal(await demo.text(), SLIP);
+});
+
+hostTest("markup in a name, a label or a log line stays text", async (host) => {
+  const bait = "<img src=x onerror=alert(1)><marquee>";
+  const log = `{"level":"ERROR","logger":"controller","message":"could not schedule pod","Pod":{"name":"a","namespace":"b"},"error":"did not tolerate ${bait}"}\n`;
+  const inputs = [
+    SPREAD.replace("  name: web", `  name: "${bait}"`),
+    SPREAD.replace("[m5]", `["${bait}"]`),
+    documents(SPREAD, TAINTED_NODE.replace("eu-west-1c", `"${bait}"`)),
+    log,
+  ];
+  await host.open(markup(inputs[0] ?? ""));
+  const demo = host.demo();
+  for (const input of inputs) {
+    await demo.setText(input);
+    await demo.verdict();
+    let shown = "";
+    for (const view of VIEWS) {
+      shown += await demo.view(view);
+      assert.equal(await host.page.locator("img[src=x], marquee").count(), 0);
+    }
+    assert.ok(shown.includes(bait), input);
+  }
+});
+
+hostTest("it follows the page's theme, and axe-core finds nothing serious in either", async (host) => {
+  // The page's own rules do not reach into the shadow root.
+  const dark = ".dark { background: #111; color: oklch(0.9 0 0) }";
+  host.files.set("/host.css", `${dark} p, button { display: none } main { font-size: 30px }`);
+  await host.open(markup(EXAMPLE));
+  const demo = host.demo();
+  await demo.verdict();
+  const turns = (theme: string) => demo.element.locator(`.frame[style*="color-scheme: ${theme}"]`).waitFor();
+  for (const theme of ["light", "dark"]) {
+    await host.page.evaluate((theme) => document.body.setAttribute("class", theme), theme);
+    await turns(theme);
+    const surface = await demo.element
+      .locator(".demo")
+      .evaluate((it) => getComputedStyle(it).backgroundColor);
+    assert.equal(surface === "rgb(255, 255, 255)", theme === "light");
+    for (const view of VIEWS) {
+      await demo.view(view);
+      await assertAccessible(host.page);
+    }
+  }
+  await demo.element.evaluate((element) => element.setAttribute("theme", "light"));
+  await turns("light");
+});
+
+hostTest(
+  "it fits a phone, and works by keyboard without setting off the page's shortcuts",
+  async (host) => {
+    await host.open(markup(EXAMPLE));
+    const [demo, { keyboard }] = [host.demo(), host.page];
+    await demo.verdict();
+    const heard = await host.page.evaluateHandle(() => {
+      const keys: string[] = [];
+      document.addEventListener("keydown", ({ key }) => keys.push(key));
+      return keys;
+    });
+    for (const _ of ["Reset", "the link", "the editor"]) await keyboard.press("Tab");
+    await keyboard.type("#s/");
+    assert.equal(await demo.text(), `#s/${EXAMPLE}`);
+    assert.deepEqual(await heard.jsonValue(), ["Tab", "Tab", "Tab"]);
+    await demo.verdict();
+
+    await keyboard.press("Tab");
+    for (const view of VIEWS) {
+      assert.ok((await selectedTab(demo)).startsWith(view));
+      await demo.element.locator("[aria-busy=true]").waitFor({ state: "detached" });
+      const outside = await demo.element.locator(".demo").evaluate((frame) => {
+        const isOutside = (part: Element) =>
+          part.getBoundingClientRect().right > frame.getBoundingClientRect().right;
+        return [...frame.querySelectorAll(".toolbar *, .answer *")]
+          .filter(isOutside)
+          .map((it) => it.outerHTML);
+      });
+      assert.deepEqual(outside, []);
+      assert.equal(await host.page.evaluate(() => document.documentElement.scrollWidth), 340);
+      await keyboard.press("ArrowRight");
+    }
+    await demo.button(/^Apply/).tap();
+    assert.match(await demo.verdict(), /All \d+ pods are scheduled/);
+  },
+  { viewport: { width: 340, height: 700 }, isMobile: true, hasTouch: true },
+);

@@ -1,0 +1,99 @@
+// The packed tarball, installed in an empty folder and used as its README says.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { cpSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { fileURLToPath } from "node:url";
+import type { Browser } from "playwright-core";
+import { build, createServer, type InlineConfig, preview } from "vite";
+import { documents, POOL, WEB } from "./manifests.ts";
+import { browserTest } from "./playground.ts";
+
+const workspace = fileURLToPath(new URL("../..", import.meta.url));
+const app = realpathSync(mkdtempSync(join(tmpdir(), "dryfit-app-")));
+const installed = join(app, "node_modules/dryfit");
+const loopback = { host: "127.0.0.1", port: 0 };
+const vite: InlineConfig = { root: app, configFile: false, logLevel: "error", worker: { format: "es" } };
+
+function run(program: string, ...args: string[]): string {
+  return execFileSync(program, args, { cwd: app, encoding: "utf8" });
+}
+
+before(() => {
+  writeFileSync(join(app, "package.json"), '{ "type": "module" }');
+  const tarball = run("npm", "pack", "--silent", join(workspace, "wasm-pkg")).trim();
+  run("npm", "install", "--offline", "--no-audit", "--no-fund", "--no-update-notifier", tarball);
+  cpSync(new URL("package-app", import.meta.url), app, { recursive: true });
+  writeFileSync(join(app, "input.yaml"), documents(POOL, WEB));
+});
+after(() => rmSync(app, { recursive: true }));
+
+test("the README's example plans in Node.js", () => {
+  assert.deepEqual(readdirSync(installed).sort(), ["LICENSE", "NOTICE", "README.md", "dist", "package.json"]);
+  const [, example = ""] = readFileSync(join(installed, "README.md"), "utf8").split(/```(?:js)?/);
+  const output = run(process.execPath, "--input-type=module", "--eval", example);
+  assert.match(output, /^\w+\.xlarge us-west-2[a-d] 0\.\d+\nnote Assumed/);
+});
+
+test("a caller's types are checked against the engine's", () => {
+  const caller = `import { explain, fix, loadCatalog, type Plan, plan, types, type WorkerRequest } from "dryfit";
+    const report: Plan = await plan("", { fixes: "none", catalog: await loadCatalog("us-west-2") });
+    export const cost: number = report.summary.hourlyCost;
+    export const why: string | undefined = (await explain("", { pool: "a" })).workloads[0]?.pools[0]?.name;
+    export const texts: string[] = (await fix([{ name: "a", text: "" }], { assume: true })).texts;
+    export const request: WorkerRequest = { sources: [], options: {}, report: { kind: "types" } };
+    await plan("", { corected: true });
+    export const zone: string = report.nodes[0].zone;
+    (await types()).types[0].offerings[0].capacityType === "ondemand";`;
+  writeFileSync(join(app, "caller.ts"), caller);
+  const tsc = [join(workspace, "node_modules/typescript/bin/tsc"), "--strict", "--noEmit", "caller.ts"];
+  // With neither the DOM's types nor Node's, and with the package's own files checked too.
+  const flags = ["--module", "nodenext", "--lib", "es2022", "--skipLibCheck", "false"];
+  const { stdout } = spawnSync(process.execPath, [...tsc, ...flags], { cwd: app, encoding: "utf8" });
+  const faults = [...stdout.matchAll(/^(\S+)\((\d+),/gm)].map(([, file, line]) => `${file}:${line}`);
+  assert.deepEqual(faults, ["caller.ts:7", "caller.ts:8", "caller.ts:9"], stdout);
+});
+
+/** Gives what the page asked for. */
+async function assertPlans(browser: Browser, url: string | undefined): Promise<string[]> {
+  assert.ok(url);
+  const [page, requests] = [await browser.newPage(), [] as string[]];
+  try {
+    page.context().on("request", (request) => requests.push(request.url()));
+    const thrown = new Promise((_, reject) => page.on("pageerror", reject));
+    await page.goto(url, { timeout: 120_000 });
+    await Promise.race([thrown, page.locator("output").nth(1).waitFor({ timeout: 120_000 })]);
+    const outputs = await page.locator("output").allInnerTexts();
+    assert.deepEqual(outputs, ["page: 4 pods on m5.xlarge", "worker: 4 pods on m5.xlarge"]);
+    const regions = requests.flatMap(
+      (request) => /\b[a-z]{2}-[a-z]+-\d/.exec(request.slice(url.length)) ?? [],
+    );
+    assert.deepEqual([...new Set(regions)], ["eu-west-1"]);
+    return requests;
+  } finally {
+    await page.close();
+  }
+}
+
+browserTest("a built Vite app plans, and downloads one catalog", async (browser) => {
+  await build(vite);
+  const server = await preview({ ...vite, preview: loopback });
+  try {
+    await assertPlans(browser, server.resolvedUrls?.local[0]);
+  } finally {
+    await server.close();
+  }
+});
+
+browserTest("so does Vite's dev server, which pre-bundles the package", async (browser) => {
+  const server = await (await createServer({ ...vite, server: { ...loopback, watch: null } })).listen();
+  try {
+    const requests = await assertPlans(browser, server.resolvedUrls?.local[0]);
+    assert.ok(requests.some((request) => request.includes("/.vite/deps/dryfit.js")));
+  } finally {
+    await server.close();
+  }
+});
