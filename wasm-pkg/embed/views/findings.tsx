@@ -31,10 +31,10 @@ function isCondition({ code }: Finding): boolean {
 /** What no other view should be read without: the first fault with its best fix, and the conditions. */
 export function Foremost({ session, plan }: ViewProps): VNode | null {
   const faults = plan.findings.filter((finding) => finding.severity !== "note" && !isCondition(finding));
-  const all = [...faults.slice(0, 1), ...plan.findings.filter(isCondition), ...faults.slice(1)];
-  const shown = all.slice(0, Math.min(all.length - faults.slice(1).length, 3));
+  const conditions = plan.findings.filter(isCondition);
+  const shown = [...faults.slice(0, 1), ...conditions.slice(0, 2)];
   if (shown.length === 0) return null;
-  const findings = all.length - shown.length;
+  const findings = faults.length + conditions.length - shown.length;
   const fixes = shown.reduce((sum, { fixes }) => sum + fixes.slice(1).length, 0);
   const others =
     findings > 0 ? count(findings, "more finding") : `${fixes} other fix${fixes > 1 ? "es" : ""}`;

@@ -77,7 +77,7 @@ function stacks(nodes: Node[]): [Node, number][] {
 
 function Zone({ plan, name, nodes }: { plan: Plan; name: string; nodes: Node[] }): VNode {
   const all = useMemo(() => stacks(nodes), [nodes]);
-  const [cards, more] = useFirst(all, MOST_UNSTACKED, "card");
+  const [cards, more] = useFirst(all, MOST_UNSTACKED, "node", ([, copies]) => copies);
   return (
     <li class="zone" aria-label={name}>
       <p class="title">

@@ -21,10 +21,15 @@ export function Bar({ share }: { share: number }): VNode {
   );
 }
 
-/** The first few items, and a button for more if there are any. */
-export function useFirst<T>(items: T[], few: number, noun: string): [T[], ComponentChild] {
+/** The first few items, and a button for more if there are any. `weight` is how many nouns an item is. */
+export function useFirst<T>(
+  items: T[],
+  few: number,
+  noun: string,
+  weight: (item: T) => number = () => 1,
+): [T[], ComponentChild] {
   const [limit, setLimit] = useState(few);
-  const hidden = items.length - limit;
+  const hidden = items.slice(limit).reduce((sum, item) => sum + weight(item), 0);
   const more = hidden > 0 && (
     <button type="button" class="link more" onClick={() => setLimit(limit * 4)}>
       {count(hidden, `more ${noun}`)}

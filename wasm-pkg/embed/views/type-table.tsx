@@ -1,4 +1,4 @@
-// Instance types: the eligible ones from the cheapest, then those with the fewest reasons.
+// Instance types: the eligible ones from the cheapest, then those with the fewest and latest reasons.
 
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
@@ -23,10 +23,17 @@ export function TypeTable({ session, rows, currency }: Props): VNode {
   const word = search.trim().toLowerCase();
   const found = useMemo(() => {
     const cost = ({ hourlyPrice }: Row) => hourlyPrice ?? Number.MAX_VALUE;
+    const reach = ({ reasons }: Row) => reasons[0]?.step ?? 0;
     const isExact = ({ name }: Row) => Number(name === word);
     return rows
       .filter(({ name }) => name.includes(word))
-      .sort((a, b) => isExact(b) - isExact(a) || a.reasons.length - b.reasons.length || cost(a) - cost(b));
+      .sort(
+        (a, b) =>
+          isExact(b) - isExact(a) ||
+          a.reasons.length - b.reasons.length ||
+          reach(b) - reach(a) ||
+          cost(a) - cost(b),
+      );
   }, [rows, word]);
   const [shown, more] = useFirst(found, 5, "type");
   return (
