@@ -20,7 +20,7 @@ hostTest("a demo runs in a page built by Eleventy, from another origin", async (
   const demo = host.demo();
   assert.match(await demo.verdict(), /The pod is scheduled\s+1 new node · eu-west-1/);
   assert.match(await demo.panel.innerText(), /m5\.xlarge/);
-  assert.equal(await demo.text(), readFileSync(`${cwd}/index.md`, "utf8").split(/```(?:yaml\n)?/)[1]);
+  assert.equal(await demo.text(), readFileSync(`${cwd}/index.md`, "utf8").split(/```(?:yaml\n)?/)[1]?.trimEnd());
 
   // The policy is in force.
   await host.page.evaluate(() => document.body.setAttribute("style", "display: none"));
@@ -70,8 +70,8 @@ hostTest("the YAML is read out of each highlighter's markup", async (host) => {
   const demos = [...Object.values(styles), `<pre>${code}</pre><p>And then</p><pre>${code}</pre>`];
   await host.open(demos.map((inside) => `<dryfit-demo hidden>${inside}</dryfit-demo>`).join(""));
   for (const [at, name] of Object.keys(styles).entries())
-    assert.equal(await host.demo(at).text(), yaml, name);
-  assert.equal(await host.demo(demos.length - 1).text(), documents(yaml, yaml));
+    assert.equal(await host.demo(at).text(), yaml.trimEnd(), name);
+  assert.equal(await host.demo(demos.length - 1).text(), documents(yaml, yaml).trimEnd());
 });
 
 hostTest(

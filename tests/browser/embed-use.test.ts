@@ -8,7 +8,7 @@ import { documents, EXAMPLE, lineOf, POOL, TAINTED_NODE, WEB } from "./manifests
 
 const SPREAD = documents(POOL, WEB);
 const THIRD_ZONE = documents(POOL, WEB, TAINTED_NODE);
-const SLIP = `# é 🚀\n${SPREAD.replace("on-demand", "ondemand")}`;
+const SLIP = `# é 🚀\n${SPREAD.replace("on-demand", "ondemand")}`.trimEnd();
 const VIEWS = ["Nodes", "Spread", "Instance types", "Findings"];
 
 function selectedTab({ element }: Demo): Promise<string> {
@@ -69,7 +69,7 @@ hostTest("a reader edits, applies a fix, undoes, resets and takes the text along
   assert.equal(await demo.text(), SLIP);
 
   await demo.editor.press("ControlOrMeta+End");
-  await host.page.keyboard.insertText("# mine");
+  await host.page.keyboard.insertText(" # mine");
   await demo.button("Reset").click();
   assert.equal(await demo.text(), SLIP);
 
@@ -100,7 +100,7 @@ hostTest("a read-only demo cannot be changed", async (host) => {
 
 hostTest("markup in a name, a label or a log line stays text", async (host) => {
   const bait = "<img src=x onerror=alert(1)><marquee>";
-  const log = `{"level":"ERROR","logger":"controller","message":"could not schedule pod","Pod":{"name":"a","namespace":"b"},"error":"did not tolerate ${bait}"}\n`;
+  const log = `{"level":"ERROR","logger":"controller","message":"could not schedule pod","Pod":{"name":"a","namespace":"b"},"error":"did not tolerate ${bait}=true:NoSchedule"}\n`;
   const inputs = [
     SPREAD.replace("  name: web", `  name: "${bait}"`),
     SPREAD.replace("[m5]", `["${bait}"]`),
@@ -158,7 +158,7 @@ hostTest(
     });
     for (const _ of ["Reset", "the link", "the editor"]) await keyboard.press("Tab");
     await keyboard.type("#s/");
-    assert.equal(await demo.text(), `#s/${EXAMPLE}`);
+    assert.equal(await demo.text(), `#s/${EXAMPLE.trimEnd()}`);
     assert.deepEqual(await heard.jsonValue(), ["Tab", "Tab", "Tab"]);
     await demo.verdict();
 
@@ -167,11 +167,9 @@ hostTest(
       assert.ok((await selectedTab(demo)).startsWith(view));
       await demo.element.locator("[aria-busy=true]").waitFor({ state: "detached" });
       const outside = await demo.element.locator(".demo").evaluate((frame) => {
-        const isOutside = (part: Element) =>
-          part.getBoundingClientRect().right > frame.getBoundingClientRect().right;
-        return [...frame.querySelectorAll(".toolbar *, .answer *")]
-          .filter(isOutside)
-          .map((it) => it.outerHTML);
+        const { right } = frame.getBoundingClientRect();
+        const parts = [...frame.querySelectorAll(".toolbar *, .answer *")];
+        return parts.filter((it) => it.getBoundingClientRect().right > right).map((it) => it.outerHTML);
       });
       assert.deepEqual(outside, []);
       assert.equal(await host.page.evaluate(() => document.documentElement.scrollWidth), 340);

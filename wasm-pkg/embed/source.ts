@@ -10,7 +10,7 @@ export function inlineText(element: Element): string {
     (block) => !element.contains(block.closest(DECORATION)),
   );
   const texts = (blocks.length > 0 ? blocks : [element]).map((block) => dedent(textOf(block)));
-  return texts.filter(Boolean).join("---\n");
+  return texts.filter(Boolean).join("\n---\n");
 }
 
 function textOf(node: Node): string {
@@ -32,5 +32,5 @@ function dedent(text: string): string {
     (least, line) => (line.trim() ? Math.min(least, line.search(/\S/)) : least),
     1e9,
   );
-  return text.trim() && `${lines.map((line) => line.slice(indent)).join("\n")}\n`;
+  return lines.map((line) => line.slice(indent)).join("\n");
 }
