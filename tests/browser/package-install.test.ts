@@ -67,7 +67,7 @@ async function assertPlans(browser: Browser, url: string | undefined): Promise<s
     await page.goto(url, { timeout: 120_000 });
     await Promise.race([thrown, page.locator("output").nth(1).waitFor({ timeout: 120_000 })]);
     const outputs = await page.locator("output").allInnerTexts();
-    assert.deepEqual(outputs, ["page: 4 pods on m5.xlarge", "worker: 4 pods on m5.xlarge"]);
+    assert.deepEqual(outputs, ["page: 4 pods on m5.2xlarge", "worker: 4 pods on m5.2xlarge"]);
     const regions = requests.flatMap(
       (request) => /\b[a-z]{2}-[a-z]+-\d/.exec(request.slice(url.length)) ?? [],
     );

@@ -1,7 +1,8 @@
 // The page's side of the worker. Requests wait in lanes, and in each lane only the newest counts.
 
 import { Downloads } from "./downloads.ts";
-import type { Delivery, Reply, Request } from "./protocol.ts";
+import type { Reply, Request } from "./protocol.ts";
+import type { Delivery } from "./worker.ts";
 
 /** How long a run that nobody waits for may hold up the next one. A restart costs less than this. */
 const PATIENCE_MS = 1000;

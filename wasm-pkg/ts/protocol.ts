@@ -24,12 +24,6 @@ export interface CatalogSummary {
   types: number;
 }
 
-/** The worker fetches nothing. The page hands it its files, and keeps them for the next worker. */
-export type Delivery =
-  | { file: "module"; module: WebAssembly.Module }
-  | { file: "catalog"; text: string }
-  | { file: "missing"; message: string };
-
 export type Reply =
   /** The engine is loaded and has taken the request up. A report, an error or a crash follows. */
   | { kind: "started" }

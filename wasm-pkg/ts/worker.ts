@@ -1,8 +1,14 @@
 // The site's worker, which `client.ts` starts and hands its files.
 
 import { Engine } from "./engine.ts";
-import type { Delivery, Request } from "./protocol.ts";
+import type { Request } from "./protocol.ts";
 import { reply, serve } from "./serve.ts";
+
+/** The worker fetches nothing. The page hands it its files, and keeps them for the next worker. */
+export type Delivery =
+  | { file: "module"; module: WebAssembly.Module }
+  | { file: "catalog"; text: string }
+  | { file: "missing"; message: string };
 
 let module: WebAssembly.Module;
 let wanted: { resolve(text: string): void; reject(error: Error): void } | undefined;
