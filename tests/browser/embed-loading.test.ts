@@ -20,7 +20,12 @@ hostTest("a demo runs in a page built by Eleventy, from another origin", async (
   const demo = host.demo();
   assert.match(await demo.verdict(), /The pod is scheduled\s+1 new node · eu-west-1/);
   assert.match(await demo.panel.innerText(), /m5\.xlarge/);
-  assert.equal(await demo.text(), readFileSync(`${cwd}/index.md`, "utf8").split(/```(?:yaml\n)?/)[1]?.trimEnd());
+  assert.equal(
+    await demo.text(),
+    readFileSync(`${cwd}/index.md`, "utf8")
+      .split(/```(?:yaml\n)?/)[1]
+      ?.trimEnd(),
+  );
 
   // The policy is in force.
   await host.page.evaluate(() => document.body.setAttribute("style", "display: none"));

@@ -100,12 +100,10 @@ hostTest("a read-only demo cannot be changed", async (host) => {
 
 hostTest("markup in a name, a label or a log line stays text", async (host) => {
   const bait = "<img src=x onerror=alert(1)><marquee>";
-  const log = `{"level":"ERROR","logger":"controller","message":"could not schedule pod","Pod":{"name":"a","namespace":"b"},"error":"did not tolerate ${bait}=true:NoSchedule"}\n`;
   const inputs = [
     SPREAD.replace("  name: web", `  name: "${bait}"`),
     SPREAD.replace("[m5]", `["${bait}"]`),
     documents(SPREAD, TAINTED_NODE.replace("eu-west-1c", `"${bait}"`)),
-    log,
   ];
   await host.open(markup(inputs[0] ?? ""));
   const demo = host.demo();
@@ -119,6 +117,14 @@ hostTest("markup in a name, a label or a log line stays text", async (host) => {
     }
     assert.ok(shown.includes(bait), input);
   }
+
+  // The engine words a log's error afresh, so only the editor shows this one.
+  const error = `creating instance, with fleet error(s), InvalidParameterValue: ${bait}`;
+  await demo.setText(JSON.stringify({ level: "ERROR", message: "failed launching nodeclaim", error }));
+  await demo.verdict();
+  assert.match(await demo.view("Findings"), /InvalidParameterValue/);
+  assert.ok((await demo.editor.innerText()).includes(bait));
+  assert.equal(await host.page.locator("img[src=x], marquee").count(), 0);
 });
 
 hostTest("it follows the page's theme, and axe-core finds nothing serious in either", async (host) => {
