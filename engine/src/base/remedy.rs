@@ -55,9 +55,9 @@ pub enum Change {
     Remove(Spot),
     /// Takes an entry away, and writes its value at the second spot, which may be in another object.
     Move(Spot, Spot),
-    /// Writes an object as a document of its own, after the one that holds the spot.
+    /// Writes an object after the one that holds the spot.
     Add(Spot, Literal),
-    /// Adds a copy of the document that holds the spot, and makes the changes in that copy only.
+    /// Adds a copy of the object that holds the spot, and makes the changes in that copy only.
     Copy(Spot, Vec<Change>),
 }
 

@@ -26,6 +26,8 @@ pub struct Cursor<'t> {
     around: Vec<manifest::Step<'static>>,
     /// How many steps of that path lie ahead.
     above: usize,
+    /// The first level is an item of a List.
+    pub in_list: bool,
 }
 
 impl<'t> Level<'t> {
@@ -61,19 +63,27 @@ impl<'t> Cursor<'t> {
         let tree = yaml::parse(text, yaml::Extent::new(0, text.len()), &mut |it| {
             item = item.take().or(holds(it.root.extent).then_some(it.root))
         });
+        let in_list = item.is_some();
         let node = document.unmasked(&item.or(tree.ok().map(|it| it.root))?);
         let around = Shape::of(&node).map(|shape| shape.path).unwrap_or_default();
         let mut levels = Vec::from([Level { node, key_start: None }]);
         if let Some(depth) = (0..=around.len()).find(|&depth| path_text(&around[..depth]) == path)
             && !around.is_empty()
         {
-            return Some(Self { text, levels, missing: Vec::new(), above: around.len() - depth, around });
+            return Some(Self {
+                text,
+                levels,
+                missing: Vec::new(),
+                above: around.len() - depth,
+                around,
+                in_list,
+            });
         }
         let wants_item = path.is_empty() || path.ends_with(']');
         loop {
             let level = levels.last()?;
             if level.start() == offset && level.key_start.is_none() == wants_item {
-                return Some(Self { text, levels, missing: Vec::new(), around, above: 0 });
+                return Some(Self { text, levels, missing: Vec::new(), around, above: 0, in_list });
             }
             let child = level.own_children().into_iter().rfind(|it| it.start() <= offset)?;
             levels.push(child);
@@ -192,14 +202,6 @@ impl<'t> Cursor<'t> {
             (None, Some(key)) if is_blank(self.text, &level.node) => Some(self.colon(key)? + 1),
             _ => Some(level.node.extent.end as usize),
         }
-    }
-
-    /// The lines of the object, if it is a YAML document of its own and no item of a list.
-    pub fn document(&self) -> Option<core::ops::Range<usize>> {
-        let root = self.levels.first().filter(|it| !self.is_flow(it))?;
-        let start = root.own_children().first()?.start();
-        (self.column(start) == 0 && !root.node.string("kind")?.ends_with("List")).then_some(())?;
-        Some(start..self.line_end(self.end(root)?))
     }
 
     /// An item in flow style that is all on one line.

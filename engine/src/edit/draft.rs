@@ -17,7 +17,7 @@ pub struct Splice {
 }
 
 impl Splice {
-    fn growth(&self) -> isize {
+    pub(super) fn growth(&self) -> isize {
         self.text.len() as isize - (self.end - self.start) as isize
     }
 }
@@ -75,12 +75,16 @@ impl Draft {
     }
 
     pub fn edits(&self) -> Vec<Edit> {
+        self.as_edits(&self.splices)
+    }
+
+    pub(super) fn as_edits(&self, splices: &[Splice]) -> Vec<Edit> {
         let edit = |it: &Splice| Edit {
             file: self.sources[it.source].name.clone(),
             start: it.start as u32,
             end: it.end as u32,
             text: it.text.clone(),
         };
-        self.splices.iter().map(edit).collect()
+        splices.iter().map(edit).collect()
     }
 }

@@ -1,7 +1,9 @@
 //! Writes changes into the text as given, and touches nothing else: comments, quotes and layout stay.
 
 mod cursor;
+mod discreet;
 mod draft;
+mod objects;
 mod render;
 mod splices;
 #[cfg(test)]
@@ -11,6 +13,7 @@ use alloc::string::String;
 
 use self::cursor::Cursor;
 pub use self::draft::{Draft, Splice};
+use self::objects::Object;
 pub use self::render::Style;
 use self::render::literal_of;
 use crate::base::origin::Origins;
@@ -41,14 +44,13 @@ impl Editor<'_> {
                 Change::Wrap(spot) => self.write(&mut draft, spot, |it| it.wrap()),
                 Change::Rename(spot, key) => self.write(&mut draft, spot, |it| it.rename(key)),
                 Change::Remove(spot) => self.write(&mut draft, spot, |it| it.remove()),
-                Change::Add(spot, object) => {
-                    self.write(&mut draft, spot, |it| it.add_document(&it.as_document(object)))
-                }
+                Change::Add(spot, object) => self.add(&mut draft, spot, &|beside| beside.like(object)),
                 Change::Copy(spot, changes) => {
                     let edited = self.carry_out(draft.clone(), changes)?;
-                    let (_, copy) =
-                        self.visit(&edited, spot, |_, it| Some(String::from(&it.text[it.document()?])))?;
-                    self.write(&mut draft, spot, |it| it.add_document(&copy))
+                    let (_, copy) = self.visit(&edited, spot, |document, it| {
+                        Some(Object::around(document, it)?.as_given())
+                    })?;
+                    self.add(&mut draft, spot, &|_| Some(copy.clone()))
                 }
                 Change::Move(from, to) => {
                     let read = |_: &Document, it: Cursor| {
@@ -73,7 +75,7 @@ impl Editor<'_> {
         self,
         draft: &Draft,
         spot: &Spot,
-        visit: impl FnOnce(&Document, Cursor) -> Option<T>,
+        visit: impl for<'t> FnOnce(&'t Document<'t>, Cursor<'t>) -> Option<T>,
     ) -> Option<(usize, T)> {
         let place = self.origins.get(spot.origin)?;
         let (index, start) = place.span.map(|span| (span.source as usize, span.start as usize))?;
@@ -84,6 +86,15 @@ impl Editor<'_> {
         let mut cursor = Cursor::at(document, document.own_offset(at), &self.symbols[place.path])?;
         spot.steps.iter().try_for_each(|step| cursor.step(step))?;
         cursor.is_in_text().then(|| visit(document, cursor))?.map(|it| (index, it))
+    }
+
+    fn add(self, draft: &mut Draft, spot: &Spot, new: &dyn Fn(&Object) -> Option<String>) -> Option<()> {
+        let (source, (range, text)) = self.visit(draft, spot, |document, cursor| {
+            let beside = Object::around(document, cursor)?;
+            beside.add_after(&new(&beside)?)
+        })?;
+        draft.splice(Splice { source, start: range.start, end: range.end, text });
+        Some(())
     }
 
     fn write(

@@ -14,7 +14,7 @@ const KEPT_EMPTY: [&str; 3] = ["requirements", "spec", "metadata"];
 
 impl<'t> Cursor<'t> {
     /// Strings are quoted as `like` is.
-    fn style(&self, like: Option<&Level>) -> Style {
+    pub fn style(&self, like: Option<&Level>) -> Style {
         let quote = like
             .and_then(|it| it.node.extent.of(self.text).chars().next())
             .filter(|it| ['"', '\''].contains(it));
@@ -105,17 +105,6 @@ impl<'t> Cursor<'t> {
             (self.line_end(end), text)
         };
         Some((at..at, text))
-    }
-
-    pub fn as_document(&self, object: &Literal) -> String {
-        let Literal::Map(entries) = object else { return String::new() };
-        let text: String = entries.iter().map(|(key, it)| self.style(None).entry(key, it, 0)).collect();
-        text.trim_start().into()
-    }
-
-    pub fn add_document(&self, text: &str) -> Option<Written> {
-        let end = self.document()?.end;
-        Some((end..end, format!("\n---\n{text}")))
     }
 
     pub fn wrap(self) -> Option<Written> {

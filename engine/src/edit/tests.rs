@@ -17,8 +17,13 @@ fn edited(text: &str, changes: impl FnOnce(&dyn Fn(&str) -> Spot) -> Vec<Change>
             Err(_) => spot.key(step),
         })
     };
-    let draft = Editor { origins: &origins, symbols: &symbols }
-        .apply(&Draft::new(&[Source::new("input", text)]), &changes(&spot))?;
+    let sources = [Source::new("input", text)];
+    let draft =
+        Editor { origins: &origins, symbols: &symbols }.apply(&Draft::new(&sources), &changes(&spot))?;
+    let (mut discreetly, edits) = (String::from(text), draft.discreet_edits(&sources).unwrap());
+    edits.iter().rev().for_each(|it| discreetly.replace_range(it.start as usize..it.end as usize, &it.text));
+    assert_eq!(discreetly, *draft.sources[0].text);
+    assert!(edits.iter().all(|it| !it.text.contains("canary")), "{edits:?}");
     let mut by_edits = String::from(text);
     draft.splices.iter().rev().for_each(|it| by_edits.replace_range(it.start..it.end, &it.text));
     assert_eq!(by_edits, *draft.sources[0].text);
@@ -162,5 +167,51 @@ fn splices_in_turn_come_to_the_same_as_their_sum() {
         assert!(draft.splices.windows(2).all(|pair| pair[0].end <= pair[1].start));
         draft.splices.iter().rev().for_each(|it| text.replace_range(it.start..it.end, &it.text));
         assert_eq!(text, *draft.sources[0].text);
+    }
+}
+
+#[test]
+fn private_text_moves_without_being_repeated() {
+    let moved = |at: &dyn Fn(&str) -> Spot| Change::Move(at("c"), at("a.c"));
+    check(
+        "a:\n  z: é\nm: 1\nc:\n- env:\n  - {value: canary}\n  args: [canary é]",
+        moved,
+        "a:\n  z: é\n  c:\n  - env:\n    - {value: canary}\n    args: [canary é]\nm: 1",
+    );
+    check(
+        "c:\n  userData: |\n    # canary\n    canary\nm: 1\na:\n  z: 1",
+        moved,
+        "m: 1\na:\n  z: 1\n  c:\n    userData: |\n      # canary\n      canary",
+    );
+    check("a: {z: 1}\nc:\n  args:\n  - canary", moved, "a: {z: 1, c: {args: [canary]}}");
+    check("a:\n  env:\nenv: [canary]", |at| Change::Move(at("env"), at("a.env")), "a:\n  env: [canary]");
+}
+
+#[test]
+fn a_new_object_follows_in_the_form_of_the_one_before() {
+    let resource = |name: &str, kind: &str| {
+        format!("resource \"k\" \"{name}\" {{\n  body = <<-Y\n    kind: {kind}\n    spec: 1\n  Y\n}}")
+    };
+    let forms = [
+        ("kind: A\nspec: 1 # one\n".into(), "kind: A\nspec: 1 # one\n---\nkind: B\nspec: 1@\n".into()),
+        ("{kind: A, spec: 1}".into(), "{kind: A, spec: 1}\n---\n{kind: B, spec: 1}".into()),
+        (
+            r#"{"kind": "A", "spec": 1}"#.into(),
+            "{\"kind\": \"A\", \"spec\": 1}\n{\"kind\": \"B\", \"spec\": 1}".into(),
+        ),
+        (
+            "items:\n- kind: A\n  spec: 1\n".into(),
+            "items:\n- kind: A\n  spec: 1\n- kind: B\n  spec: 1\n".into(),
+        ),
+        ("[{kind: A, spec: 1}]".into(), "[{kind: A, spec: 1}, {kind: B, spec: 1}]".into()),
+        (resource("a", "A"), format!("{}\n\n{}", resource("a", "A"), resource("a_2", "B"))),
+    ];
+    let object = Literal::map([("kind", "B".into()), ("spec", Literal::bare(1))]);
+    for (text, expected) in forms as [(String, String); 6] {
+        let added = edited(&text, |at| vec![Change::Add(at("kind"), object.clone())]);
+        assert_eq!(added, Some(expected.replace('@', "")));
+        let copied =
+            edited(&text, |at| vec![Change::Copy(at("kind"), vec![Change::Set(at("kind"), "B".into())])]);
+        assert_eq!(copied, Some(expected.replace('@', " # one")));
     }
 }

@@ -51,7 +51,7 @@ pub fn fix(input: Input, catalog: Arc<Catalog>, options: &Options, assume: bool)
         else {
             break;
         };
-        applied.push(AppliedFix { code: code.into(), fix: candidate.report(&simulation, true) });
+        applied.push(AppliedFix { code: code.into(), fix: candidate.applied(&simulation) });
         candidate.draft.splices.into_iter().rev().for_each(|it| whole.splice(it));
         simulation = after;
     }

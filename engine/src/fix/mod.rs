@@ -24,6 +24,8 @@ const MOST_FIXES: usize = 3;
 const MOST_TRIALS: usize = 6;
 /// How many more remedies may follow one that only uncovers the next fault.
 const MOST_STEPS: usize = 3;
+const WITHHELD: &str =
+    " Its edits would repeat text that may hold credentials, so only `dryfit fix` makes them.";
 
 /// A remedy, or several in turn, as edits to the text.
 #[derive(Clone)]
@@ -51,14 +53,22 @@ impl Candidate {
                 format!(" The new nodes then cost {about}{:.4} {currency} an hour{was}.", new.as_f64())
             }
         };
-        let description = format!("{}{price}", self.description);
+        let edits = self.draft.discreet_edits(&before.given.sources);
+        let withheld = if edits.is_none() { WITHHELD } else { "" };
+        let description = format!("{}{price}{withheld}", self.description);
         Fix {
             description,
-            edits: self.draft.edits(),
+            edits: edits.unwrap_or_default(),
             verified,
             assumes: self.assumes.clone(),
             hourly_cost: cost.map(|it| it.as_f64()),
         }
+    }
+
+    /// With all its edits, for the answer that holds the whole text anyway.
+    fn applied(&self, before: &Simulation) -> Fix {
+        let fix = self.report(before, true);
+        Fix { description: fix.description.replace(WITHHELD, ""), edits: self.draft.edits(), ..fix }
     }
 
     fn rank(&self) -> (bool, Intent) {

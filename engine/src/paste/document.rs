@@ -120,6 +120,16 @@ impl<'t> Document<'t> {
         Extent { start, end: self.given_end(own.end).max(start) }
     }
 
+    /// The whole text that it is a part of.
+    pub fn given(&self) -> &'t str {
+        self.given
+    }
+
+    pub fn given_range(&self, own: Range<usize>) -> Range<usize> {
+        let Extent { start, end } = self.given_extent(Extent::new(own.start, own.end));
+        start as usize..end as usize
+    }
+
     /// An edit to its own text, as one to the text as given. `None` if that would harm a template.
     pub fn edit(&self, own: Range<usize>, text: &str) -> Option<(Range<usize>, String)> {
         let (start, end) = (own.start as u32, own.end as u32);
@@ -131,6 +141,11 @@ impl<'t> Document<'t> {
         if self.shifts.iter().any(is_hit) {
             return None;
         }
+        Some((start as usize..end as usize, self.spelt(text)))
+    }
+
+    /// Text like its own, with the line endings and margins of the text as given.
+    pub fn spelt(&self, text: &str) -> String {
         let text = placeholder::unmask(text).unwrap_or_else(|| text.into());
         let first_break = self.given[self.extent.start as usize..].find(['\r', '\n']);
         let newline = match first_break.map(|at| &self.given.as_bytes()[self.extent.start as usize + at..]) {
@@ -145,7 +160,7 @@ impl<'t> Document<'t> {
             let tabs = most_tabs.min((line.len() - line.trim_start_matches(' ').len()) / TAB_WIDTH);
             written.extend([newline, self.prefix, &"\t".repeat(tabs), &line[tabs * TAB_WIDTH..]]);
         }
-        Some((start as usize..end as usize, written))
+        written
     }
 
     fn most_tabs(&self) -> usize {

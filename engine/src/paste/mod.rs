@@ -10,8 +10,10 @@ mod document;
 mod lexer;
 mod line;
 pub mod placeholder;
+pub mod private;
 mod split;
 mod template;
+pub mod terraform;
 #[cfg(test)]
 mod tests;
 pub mod words;

@@ -75,7 +75,8 @@ pub struct Location {
 #[serde(rename_all = "camelCase")]
 pub struct Fix {
     pub description: String,
-    /// In order; they do not overlap.
+    /// In order; they do not overlap. In a plan there are none if they would have to repeat text that
+    /// may hold credentials, such as `userData`.
     pub edits: Vec<Edit>,
     /// It was applied and planned again: the finding went, its workload was placed, and nothing got worse.
     pub verified: bool,

@@ -1,7 +1,7 @@
 //! Tells which of the input's text may hold credentials. It goes by the text, since a document with a
 //! syntax error never became an object.
 
-use dryfit_engine::report::{Finding, Location};
+use dryfit_engine::report::Location;
 
 /// Keys whose values may hold credentials.
 const KEYS: [&str; 8] =
@@ -80,15 +80,4 @@ pub fn is_private_place(text: &str, location: &Location) -> bool {
     let is_stray = location.path.strip_suffix("].value").and_then(|it| it.rsplit_once('['));
     location.path.split(['.', '[']).any(is_inside)
         || is_stray.is_some_and(|(list, _)| list.ends_with("ontainers"))
-}
-
-/// Takes the edits out of each fix that would write a private value anew, as when it moves a container.
-pub fn withhold_edits(findings: &mut [Finding]) {
-    let holds_value = |text: &str| private_part(text).is_some_and(|at| !text[at..].trim().is_empty());
-    for fix in findings.iter_mut().flat_map(|finding| &mut finding.fixes) {
-        if fix.edits.iter().any(|edit| holds_value(&edit.text)) {
-            fix.edits.clear();
-            fix.description.push_str(" Its edits may hold credentials, so only `dryfit fix` shows them.");
-        }
-    }
 }

@@ -3,16 +3,15 @@
 mod extent;
 mod flat;
 mod openings;
-mod private;
 mod subject;
 mod wrap;
 
 use core::ops::Range;
 
 pub use self::flat::Flat;
-use self::private::Private;
 use self::subject::Described;
 pub use self::subject::{Subject, value};
+use crate::paste::private::Private;
 
 /// One log line, event row, Event or condition.
 pub struct Record {

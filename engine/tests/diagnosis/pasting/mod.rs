@@ -2,6 +2,7 @@
 
 mod forms;
 mod fragments;
+mod objects;
 mod templates;
 
 use dryfit_engine::report::{Fixed, Location, Plan};

@@ -12,7 +12,7 @@ use crate::formats::markdown;
 use crate::settings::Settings;
 use crate::sources::{self, Files};
 use crate::terminal::Terminal;
-use crate::{private, text};
+use crate::text;
 
 /// Returns whether the change makes nothing worse.
 pub fn run(args: &DiffArgs, terminal: &Terminal) -> Result<bool> {
@@ -41,11 +41,7 @@ pub fn run(args: &DiffArgs, terminal: &Terminal) -> Result<bool> {
         ensure!(is_known, "There is no scalable workload \"{id}\" on either side.");
     }
 
-    let mut diff = dryfit_engine::diff(&old, &new);
-    let causes = diff.workloads.iter_mut().map(|it| &mut it.causes);
-    causes
-        .chain([&mut diff.new_findings, &mut diff.resolved_findings])
-        .for_each(|it| private::withhold_edits(it));
+    let diff = dryfit_engine::diff(&old, &new);
     match args.output {
         DiffFormat::Text => terminal.page(|page| text::diff(page, &diff, &new_files.sources)),
         DiffFormat::Json => terminal.json(&diff),

@@ -14,7 +14,7 @@ use crate::formats::{github, sarif};
 use crate::settings::Settings;
 use crate::sources::{self, Files};
 use crate::terminal::Terminal;
-use crate::{codes, private, text};
+use crate::{codes, text};
 
 /// A type in detail takes half a screen.
 const MOST_DETAILED_TYPES: usize = 3;
@@ -40,8 +40,7 @@ fn plan(args: &PlanArgs, terminal: &Terminal) -> Result<bool> {
     if !(args.allow_empty && no_errors(&input.findings())) {
         ensure_usable(&input, &files, &settings, terminal)?;
     }
-    let mut plan = settings.simulate(input)?.plan();
-    private::withhold_edits(&mut plan.findings);
+    let plan = settings.simulate(input)?.plan();
     match args.output {
         PlanFormat::Text => {
             terminal.page(|page| text::plan(page, &plan, &files.sources, settings.config.as_deref()))

@@ -61,11 +61,11 @@ fn no_slip_on_any_line_shows_them() {
 }
 
 #[test]
-fn a_fix_that_moves_them_is_offered_without_its_edits() {
+fn a_fix_that_moves_them_has_edits_that_do_not_repeat_them() {
     let text = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec:\n  template:\n    spec: {}\n  \
                 containers:\n  - name: main\n    env:\n    - {name: KEY, value: canary}\n";
     assert_no_canary(&[&COMMANDS[..], &["fix"]].concat(), text);
-    assert!(!items(&piped("plan -o json", text).json()["findings"][0]["fixes"]).is_empty());
+    assert!(!items(&piped("plan -o json", text).json()["findings"][0]["fixes"][0]["edits"]).is_empty());
     let fixed = piped("fix", text);
     assert_eq!((fixed.status, fixed.stdout.contains(CANARY)), (0, true));
 }

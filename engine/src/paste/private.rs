@@ -13,13 +13,19 @@ const DESCRIBED: [&str; 4] = ["Environment", "Args", "Command", "User Data"];
 /// Looks no further into the text than it is asked about.
 pub struct Private<'t> {
     text: &'t str,
+    keys: &'static [&'static str],
     scanned: usize,
     found: VecDeque<Range<usize>>,
 }
 
 impl<'t> Private<'t> {
     pub fn new(text: &'t str) -> Self {
-        Self { text, scanned: 0, found: VecDeque::new() }
+        Self { text, keys: &KEYS, scanned: 0, found: VecDeque::new() }
+    }
+
+    /// Of annotations, only the private fields that they repeat.
+    pub fn without_annotations(text: &'t str) -> Self {
+        Self { keys: &KEYS[..KEYS.len() - 1], ..Self::new(text) }
     }
 
     pub fn around(&mut self, offset: usize) -> Option<Range<usize>> {
@@ -46,7 +52,7 @@ impl<'t> Private<'t> {
             let sign = self.scanned + step;
             self.scanned = sign + 1;
             if let Some(value_end) =
-                value_end(self.text, sign).or_else(|| described_data_end(self.text, sign))
+                value_end(self.text, sign, self.keys).or_else(|| described_data_end(self.text, sign))
             {
                 self.found.push_back(sign..value_end);
                 self.scanned = self.scanned.max(value_end);
@@ -56,9 +62,9 @@ impl<'t> Private<'t> {
 }
 
 /// If a private key comes before the `:` or `=` at `sign`, where its value ends.
-fn value_end(text: &str, sign: usize) -> Option<usize> {
+fn value_end(text: &str, sign: usize, keys: &[&str]) -> Option<usize> {
     let before = text[..sign].trim_end_matches([' ', '"', '\'', '\\']);
-    let key = KEYS.iter().chain(&DESCRIBED).find(|&key| before.ends_with(key))?;
+    let key = keys.iter().chain(&DESCRIBED).find(|&key| before.ends_with(key))?;
     let before = before[..before.len() - key.len()].trim_end_matches(['"', '\'', '\\']);
     let lead = before.trim_end_matches(is_margin);
     let starts_line = lead.is_empty() || lead.ends_with(['\n', '\r']);
