@@ -14,7 +14,6 @@ use crate::catalog::{Catalog, Price};
 use crate::cluster::class::Role;
 use crate::cluster::{Cluster, WorkloadId};
 use crate::explain::Explainer;
-use crate::explain::unknowns;
 use crate::explain::written::Given;
 use crate::input::Input;
 use crate::load::region;
@@ -118,8 +117,9 @@ impl Simulation {
         input_findings.extend(explainer.lints());
         let mut plan_findings = explainer.verdict_findings();
         explainer.qualify_by_logs(&mut plan_findings, &manifests.logs);
-        let seen_findings = explainer.seen_findings(&manifests.logs);
+        let seen_findings = explainer.seen_findings(&manifests.logs, &mut plan_findings);
         plan_findings.extend(explainer.caveats(&manifests, region_assumed));
+        explainer.qualify_by_placeholders(&mut input_findings, &mut plan_findings);
         let count = |id| (explainer.pending(id).len() + explainer.held(id)) as u32;
         let pending = workloads
             .iter()
@@ -127,7 +127,6 @@ impl Simulation {
             .map(|(at, it)| (it.id.clone(), count(WorkloadId::new(at))))
             .collect();
         plan_findings.extend(try_idle_workloads(&mut cluster, &given, &workloads));
-        unknowns::qualify(&mut input_findings, &mut plan_findings, &given.origins, &cluster.symbols);
         let (options, allowed) = (options.clone(), manifests.allowed);
         Ok(Self {
             given,

@@ -13,7 +13,7 @@ codes! {
 
     /// A message of Karpenter's or kube-scheduler's, in plain words.
     ///
-    /// It is an error if the message is all there is to go by. It is a note if the plan fails in the
+    /// It is an error if the message is all there is to go by, or gives another reason than the plan. It is a note if the plan fails in the
     /// same way and has its own finding, or if the message reports no fault that still holds.
     ///
     /// The finding gives the way out. Add the manifests to get it as a tested edit.

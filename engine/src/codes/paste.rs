@@ -4,7 +4,7 @@ codes! {
     /// The text has characters or a layout that kubectl would not read as meant.
     ///
     /// Web pages, chat and word processors put in no-break spaces, zero-width spaces, curly quotes and
-    /// tabs. dryfit plans the text as it seems to be meant, and points at the first place of each sort.
+    /// tabs, and people put in dots and arrows. dryfit plans the text as it seems to be meant, and points at the first place of each sort.
     ///
     /// If the text is only a paste, nothing needs doing. If it is the file that gets applied, retype
     /// those characters.
@@ -29,7 +29,7 @@ codes! {
     /// A placeholder stands where its value could change the plan.
     ///
     /// In a number, a quantity, a choice of names or the value of a well-known label, the plan does
-    /// without that constraint. Elsewhere, a pod is Pending because the placeholder equals no other value.
+    /// without that constraint. Elsewhere, a pod is Pending that some value of the placeholder could free.
     ///
     /// Fill it with `--set NAME=VALUE`, or render the template first.
     "placeholder-decides",

@@ -25,6 +25,8 @@ impl<'t> Object<'t> {
         cursor.step(&Step::Root)?;
         let level = cursor.level();
         level.node.string("kind").filter(|it| !it.ends_with("List") && !document.has_holes)?;
+        // As a key's value, it can have no neighbour.
+        level.key_start.is_none().then_some(())?;
         let range = match cursor.is_flow(level) {
             true => level.start()..cursor.end(level)?,
             false => level.own_children().first()?.start()..cursor.line_end(cursor.end(level)?),

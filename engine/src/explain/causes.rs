@@ -11,7 +11,7 @@ use super::{Explainer, remedies, wording};
 use crate::base::finding::Finding;
 use crate::base::origin::Origin;
 use crate::base::quantity::Quantity;
-use crate::base::remedy::Remedy;
+use crate::base::remedy::{Intent, Remedy};
 use crate::base::symbol::Sym;
 use crate::base::{names, spelling, text};
 use crate::cluster::class::{Ignored, VolumeFaultKind};
@@ -82,6 +82,12 @@ impl Explainer<'_> {
             _ => None,
         }));
         cause.remedies = advice.remedies;
+        // The real pools may well define the label.
+        if reasons.pool.assumed
+            && matches!(funnel.steps[fatal].test, Test::UndefinedKey(_) | Test::Conflict(_))
+        {
+            cause.remedies.retain(|it| it.intent == Intent::Slip);
+        }
         Some(cause)
     }
 }

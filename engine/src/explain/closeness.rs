@@ -3,6 +3,7 @@
 use super::funnel::{Funnel, Party, Test};
 use crate::base::quantity::Quantity;
 use crate::cluster::Cluster;
+use crate::manifest::model::Shut;
 use crate::scheduling::resources::CORE;
 
 /// Higher is closer. It is the funnel's progress, except that a pool which plainly is not for this pod
@@ -27,6 +28,10 @@ pub fn closeness(cluster: &Cluster, funnel: &Funnel) -> (i32, u32) {
         {
             (kinship - 1, 1)
         }
+        Some(Test::Limit(..)) if let Some(why) = cluster.pools[funnel.pool].spec.shut => match why {
+            Shut::AtLimits => (kinship, 2 * stage.min(u32::MAX / 2)),
+            Shut::TypesUnknown => (i32::MIN, 0),
+        },
         // It is switched off, but may well be the pod's own.
         Some(Test::Limit(_, Quantity::ZERO)) => (kinship - 1, 3),
         _ => (kinship, 2 * stage.min(u32::MAX / 2)),

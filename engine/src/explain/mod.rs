@@ -22,7 +22,7 @@ mod seen;
 mod sieve;
 mod sums;
 mod surprises;
-pub mod unknowns;
+mod unknowns;
 mod versions;
 pub mod wording;
 pub mod written;

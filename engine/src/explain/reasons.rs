@@ -12,6 +12,7 @@ use crate::base::symbol::{Sym, Symbols};
 use crate::base::{names, text};
 use crate::cluster::Cluster;
 use crate::cluster::pool::Pool;
+use crate::logs;
 use crate::scheduling::matching::port_clash;
 use crate::solve::group::Kind;
 use crate::supply::InstanceTypes;
@@ -165,7 +166,9 @@ impl<'a> Reasons<'a> {
             Test::Resource(resource, wanted) => self.too_small(index, *resource, *wanted),
             Test::HostPort => self.port(index),
             Test::Limit(remaining, _)
-                if remaining.resource != names::NODES && remaining.quantity >= Quantity::ZERO =>
+                if remaining.resource != names::NODES
+                    && remaining.quantity >= Quantity::ZERO
+                    && self.pool.spec.shut.is_none() =>
             {
                 let (resource, capacity) = (remaining.resource, &self.all.sizes[index].capacity);
                 let [has, left] =
@@ -214,6 +217,7 @@ impl<'a> Reasons<'a> {
             Test::UndefinedKey(wanted) => {
                 format!("{}, but the pool has no such label or requirement", wording::demand(wanted, symbols))
             }
+            Test::Limit(..) if let Some(why) = self.pool.spec.shut => logs::wording::shut(why).into(),
             Test::Limit(remaining, limit) => {
                 let [used, limit] =
                     wording::amounts(remaining.resource, [*limit - remaining.quantity, *limit], symbols);

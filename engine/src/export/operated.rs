@@ -8,7 +8,7 @@ use super::shape::Shape::{By, Filled, List, One, Only, StandIn};
 use super::shape::{self, Fields};
 use crate::base::remedy::Literal;
 use crate::manifest::kinds::operated::{
-    COUNTS, NOT_ITS_OWN, PART_NAMES, holds_pod_spec, is_pod_spec, is_template,
+    COUNTS, NOT_ITS_OWN, PART_NAMES, SIZES, holds_pod_spec, is_pod_spec, is_template,
 };
 use crate::yaml::{Node, Scalar, Value};
 
@@ -38,7 +38,10 @@ fn on_the_way(node: &Node) -> Vec<(String, Literal)> {
             Literal::bare("[{name: redacted}]")
         } else if holds_pod_spec(child) && !NOT_ITS_OWN.contains(&key) {
             toward_templates(child)?
-        } else if PART_NAMES.contains(&key) || key == "replicas" || (COUNTS.contains(&key) && is_number) {
+        } else if PART_NAMES.contains(&key)
+            || key == "replicas"
+            || ((COUNTS.contains(&key) || SIZES.contains(&key)) && is_number)
+        {
             One.keep(child)?
         } else {
             return None;

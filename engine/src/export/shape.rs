@@ -9,6 +9,11 @@ use crate::yaml::{Node, Scalar, Value};
 
 pub const REDACTED: &str = "redacted";
 
+/// The keys whose values are numbers or booleans.
+const NUMBERS: &str = "completions containerPort count hostNetwork hostPort maxPods maxReplicas maxSkew maxSurge \
+    maxUnavailable minAvailable minDomains minReplicas minValues parallelism partition paused percentage podsPerCore \
+    priority replicas rootVolume start suspend tolerationSeconds ttlSecondsAfterEmpty ttlSecondsUntilExpired weight";
+
 /// Keys, separated by spaces, and what is kept under each. Any other key goes.
 pub type Fields = &'static [(&'static str, Shape)];
 
@@ -31,9 +36,17 @@ pub enum Shape {
 pub fn fields(node: &Node, allowed: Fields) -> Vec<(String, Literal)> {
     let kept = node.entries().iter().filter_map(|entry| {
         let (_, shape) = allowed.iter().find(|(keys, _)| keys.split(' ').any(|key| key == entry.key))?;
-        Some((String::from(&*entry.key), shape.keep(&entry.node)?))
+        let is_number = NUMBERS.split(' ').any(|key| key == entry.key);
+        let kept = unquoted(&entry.node).filter(|_| is_number).or_else(|| shape.keep(&entry.node))?;
+        Some((String::from(&*entry.key), kept))
     });
     kept.collect()
+}
+
+/// A placeholder, written so that what fills it need not be a string.
+fn unquoted(node: &Node) -> Option<Literal> {
+    let text = node.as_str().filter(|it| placeholder::length(it) == Some(it.len()) && !it.contains('\n'))?;
+    Some(Literal::bare(text))
 }
 
 /// No value that scheduling reads has several lines, but a script that lost its indentation does.
@@ -61,7 +74,7 @@ impl Shape {
                 Literal::map(entries.iter().filter_map(|it| Some((&*it.key, shape.keep(&it.node)?))))
             }
             (Self::Only(allowed), Value::Mapping(_)) => Literal::Map(fields(node, allowed)),
-            (_, Value::Scalar(_, value)) if placeholder::length(value) == Some(value.len()) => text(value),
+            _ if let Some(placeholder) = unquoted(node) => placeholder,
             // A value of the wrong type may hold anything. Its type stays, so the object is still refused.
             (_, Value::Scalar(..)) => REDACTED.into(),
             (_, Value::Sequence(_)) => Literal::bare("[]"),

@@ -106,6 +106,12 @@ impl Said {
         matches!(self, Self::NoPool(_) | Self::NoNode { .. } | Self::Nominated(_))
     }
 
+    /// Whether kube-scheduler gives a reason that no new node would mend.
+    pub fn is_final(&self) -> bool {
+        let is_final = |(_, it): &(_, Filter)| matches!(it, Filter::Stock(it) if !it.advice.is_empty());
+        matches!(self, Self::NoNode { filters, .. } if filters.iter().any(is_final))
+    }
+
     pub fn entries(&self) -> &[Entry] {
         if let Self::NoPool(entries) = self { entries } else { &[] }
     }

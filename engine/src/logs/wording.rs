@@ -10,7 +10,7 @@ use super::message::{
 use crate::base::order::Order;
 use crate::base::quantity::Quantity;
 use crate::base::text;
-use crate::manifest::model::Operator;
+use crate::manifest::model::{Operator, Shut};
 
 const MOST_ENTRIES: usize = 8;
 /// What Karpenter's later releases allow on a claim.
@@ -145,6 +145,9 @@ fn cause(cause: &Cause, entry: &Entry) -> (String, String) {
         Cause::UnknownKey { key, meant, in_topology } => {
             let uses = if *in_topology { "has as a topologyKey" } else { "requires" };
             let advice = match meant {
+                _ if key == "karpenter.sh/provisioner-name" => {
+                    "A NodePool's nodes have karpenter.sh/nodepool in its place: select on that".into()
+                }
                 Some(meant) => {
                     format!("Karpenter suspects a typo of {meant}; if not, add the label to the pool")
                 }
@@ -268,6 +271,9 @@ fn no_node(nodes: u32, filters: &[(Option<u32>, Filter)]) -> String {
     }
     let counted = match (nodes, clauses.is_empty()) {
         (0, _) => "the cluster had no nodes".into(),
+        (_, false) if filters.iter().all(|(count, _)| count.is_none()) => {
+            clauses.join("; ").replacen("they", "its nodes", 1)
+        }
         (_, true) => format!("it turned down {}, for reasons that are cut off", text::count(nodes, "node")),
         _ => format!("of {}, {}", text::count(nodes, "node"), clauses.join("; ")),
     };
@@ -291,7 +297,7 @@ fn refused(items: Option<u32>, cap: Option<u32>) -> String {
         _ => String::new(),
     };
     format!(
-        "It has {items} requirements, {allowed}. Each label of the pool's template becomes one, beside the pool's own requirements, the pod's and a few that Karpenter adds. Remove {fewer} labels or requirements from the pool{upgrade}."
+        "It has {items} requirements, {allowed}. Each label of the pool's template becomes one, beside the pool's own requirements, the pod's and a few that Karpenter adds. Remove {fewer} of the pool's labels or requirements{upgrade}."
     )
 }
 
@@ -301,6 +307,17 @@ fn launch_fault(LaunchFault { kind, details }: &LaunchFault) -> String {
         code.into_iter().chain((!details.is_empty()).then(|| text::and(details))).collect();
     let cited = if cited.is_empty() { String::new() } else { format!(" ({})", cited.join(": ")) };
     format!("{}{cited}. {}.", kind.meaning, kind.advice)
+}
+
+pub fn shut(why: Shut) -> &'static str {
+    match why {
+        Shut::AtLimits => {
+            "the log shows that the pool's limits are used up. Raise spec.limits or free some nodes"
+        }
+        Shut::TypesUnknown => {
+            "no message shows the pool's instance types, so dryfit cannot tell without its manifest"
+        }
+    }
 }
 
 pub fn taint(Taint { key, value, effect }: &Taint) -> String {
@@ -326,10 +343,20 @@ fn condition(Requirement { operator, values, others, bounds, min_values, .. }: &
         .join(" ")
 }
 
+/// A sum of requests is seldom round.
+fn bytes(quantity: Quantity) -> String {
+    let (exact, mebi) = (quantity.to_bytes(), quantity.ceil_units() >> 20);
+    if mebi > 0 && exact.ends_with(|it: char| it.is_ascii_digit()) {
+        format!("about {mebi}Mi")
+    } else {
+        exact
+    }
+}
+
 fn amounts(amounts: &Amounts) -> String {
     let show = |(name, quantity): &(String, Quantity)| match name.as_str() {
         "cpu" => format!("{} of CPU", quantity.to_decimal()),
-        "memory" | "ephemeral-storage" => format!("{} of {name}", quantity.to_bytes()),
+        "memory" | "ephemeral-storage" => format!("{} of {name}", bytes(*quantity)),
         "pods" => text::count(quantity.ceil_units(), "pod"),
         _ => format!("{} of {name}", quantity.to_decimal()),
     };

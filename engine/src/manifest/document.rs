@@ -6,13 +6,13 @@ use alloc::vec::Vec;
 use core::cell::LazyCell;
 
 use super::dispatch::{self, TypeMeta};
-use super::fragment::Shape;
+use super::fragment::{self, Shape};
 use super::kinds::{KINDS, operated};
 use super::object::{NO_OBJECT, Object, Reader, path_text, sentence, title};
 use super::{broken, field, remarks, unknown};
 use crate::base::finding::Finding;
 use crate::base::origin::Source;
-use crate::paste::{self, Document, placeholder};
+use crate::paste::{self, Document, placeholder, words};
 use crate::yaml::{self, Duplicate, Node, Problem, Tree, Value};
 
 /// Fields whose contents may be secret, keys included.
@@ -37,14 +37,24 @@ pub fn read_source(reader: Reader, source: &Source) {
         .collect();
     // Beside a whole object of its sort, a fragment is more likely a quotation from it.
     let (has_pool, has_pods) = (counts().0 > before.0, counts().1 > before.1);
-    for (document, (shape, tree)) in fragments {
-        reader.state.borrow_mut().unknowns.has_holes = document.has_holes;
-        match if shape.is_pool() { has_pool } else { has_pods } {
-            true => read_tree(reader, &tree, TypeMeta::default()),
-            false => read_fragment(reader, &shape, &tree),
+    let mut wholes: Vec<Whole> = Vec::new();
+    for (document, (shape, tree)) in &fragments {
+        if if shape.is_pool() { has_pool } else { has_pods } {
+            report_quotation(reader, shape, tree);
+            continue;
         }
+        tree.duplicates.iter().for_each(|duplicate| report_duplicate(reader, &tree.root, duplicate));
+        add_fragment(reader, shape, tree, document.has_holes, &mut wholes);
     }
-    remarks::report(reader, &paste.remarks);
+    for Whole { shape, node, has_holes } in &wholes {
+        {
+            let state = &mut *reader.state.borrow_mut();
+            (state.unknowns.has_holes, state.in_fragment) = (*has_holes, true);
+        }
+        read_object(reader, node, shape.kind, Some(shape.api_version));
+        reader.state.borrow_mut().in_fragment = false;
+    }
+    remarks::report(reader, &paste.remarks, counts().0 > 0, counts().1 > 0);
     reader.state.borrow_mut().unknowns.filled.extend(paste.filled.iter().map(|&name| name.into()));
 }
 
@@ -70,23 +80,73 @@ fn read_document<'d>(reader: Reader, text: &str, document: &'d Document) -> Opti
     None
 }
 
-fn read_fragment(reader: Reader, shape: &Shape, tree: &Tree) {
-    let number = {
-        let state = &mut *reader.state.borrow_mut();
-        (state.fragments, state.in_fragment) = (state.fragments + 1, true);
-        state.fragments
-    };
-    let whole = shape.complete(&tree.root, number);
-    let (_, name) = dispatch::written_name(reader, &whole, shape.kind);
+/// The object that is assumed around one fragment or more.
+struct Whole<'a> {
+    shape: &'a Shape,
+    node: Node<'a>,
+    has_holes: bool,
+}
+
+/// Parts of a pod that follow each other and share no field are of one pod.
+fn add_fragment<'a>(
+    reader: Reader,
+    shape: &'a Shape,
+    tree: &Tree<'a>,
+    has_holes: bool,
+    wholes: &mut Vec<Whole<'a>>,
+) {
+    let number = reader.state.borrow().fragments + 1;
+    let node = shape.complete(&tree.root, number);
+    let last = wholes.last_mut().filter(|it| it.shape.kind == "Pod" && shape.kind == "Pod");
+    match last.and_then(|it| Some((fragment::join(&it.node, &node)?, it))) {
+        Some((joined, last)) => (last.node, last.has_holes) = (joined, last.has_holes || has_holes),
+        None => {
+            reader.state.borrow_mut().fragments = number;
+            wholes.push(Whole { shape, node, has_holes });
+        }
+    }
+    let name = wholes.last().map_or("", |it| dispatch::written_name(reader, &it.node, shape.kind).1);
     let part = if shape.path.is_empty() { "a".into() } else { format!("{} of a", path_text(&shape.path)) };
     let message = format!("A fragment with no kind is read as {part} {} named {name}.", shape.kind);
     reader.report(Finding::note("fragment", message).at(reader.origin(NO_OBJECT, "", tree.root.extent)));
-    tree.duplicates.iter().for_each(|duplicate| report_duplicate(reader, &tree.root, duplicate));
-    read_object(reader, &whole, shape.kind, Some(shape.api_version));
-    reader.state.borrow_mut().in_fragment = false;
+}
+
+fn report_quotation(reader: Reader, shape: &Shape, tree: &Tree) {
+    let message = format!(
+        "This looks like a part of a {}, and the same text has a whole one, so it is skipped as a quotation. If \
+         it belongs to that object, move it there: the plan is made without it.",
+        if shape.is_pool() { "pool or of a node affinity" } else { "workload" }
+    );
+    reader.report(Finding::warning("not-an-object", message).at(reader.origin(
+        NO_OBJECT,
+        "",
+        tree.root.extent,
+    )));
+}
+
+/// `helm template` prints these, but only `helm test` creates them.
+fn is_helm_test(node: &Node) -> bool {
+    let hooks = node.get("metadata").and_then(|it| it.get("annotations")?.string("helm.sh/hook"));
+    hooks.is_some_and(|it| it.split(',').all(|it| it.trim().starts_with("test")))
+}
+
+/// Reads the objects that another file's YAML holds, as a chart's `extraObjects` does. Returns how many.
+fn read_embedded(reader: Reader, node: &Node) -> usize {
+    if let (Some(kind), Some(version), Some(_)) =
+        (node.string("kind"), node.string("apiVersion"), node.get("metadata"))
+    {
+        read_object(reader, node, kind, Some(version));
+        return 1;
+    }
+    let values = node.entries().iter().filter(|it| !words::is_free_text(&it.key)).map(|it| &it.node);
+    values.chain(node.items()).map(|it| read_embedded(reader, it)).sum()
 }
 
 fn read_object(reader: Reader, node: &Node, kind: &str, api_version: Option<&str>) {
+    if is_helm_test(node) {
+        *reader.state.borrow_mut().skipped.entry("Helm test".into()).or_default() += 1;
+        return;
+    }
     let is_read = remarks::is_read(kind) || operated::is_operated(node, kind);
     let settled = is_read.then(|| unknown::settle(reader, node, kind)).flatten();
     reader.state.borrow_mut().unknowns.has_placeholders = settled.is_some();
@@ -118,7 +178,7 @@ fn read_node(reader: Reader, node: &Node, implied: TypeMeta) {
         node.items().iter().for_each(|item| read_node(reader, item, TypeMeta::default()));
     } else if let Some(kind) = kind {
         read_object(reader, node, kind, node.string("apiVersion").or(implied.api_version));
-    } else if !matches!(node.value, Value::Null) {
+    } else if !matches!(node.value, Value::Null) && read_embedded(reader, node) == 0 {
         let found = match node.value {
             Value::Mapping(_) => "has no kind",
             Value::Sequence(_) => "is a list of values",

@@ -22,6 +22,11 @@ const BETA_POOL: (&str, &str) = ("NodePool", "karpenter.sh/v1beta1");
 const PROVISIONER: (&str, &str) = ("Provisioner", "karpenter.sh/v1alpha5");
 const WORKLOAD: (&str, &str) = ("Deployment", "apps/v1");
 
+/// Whether it is the name of an object that is assumed around a fragment.
+pub fn is_made_up(name: &str) -> bool {
+    name.strip_prefix("pasted").is_some_and(|it| it.bytes().all(|it| it == b'-' || it.is_ascii_digit()))
+}
+
 /// Whether it has one of the `telling` keys and no unknown one. A Helm chart's values have more.
 fn fits(node: &Node, telling: Keys, known: Keys) -> bool {
     let is_filled = |it: &Node| !it.entries().is_empty() || !it.items().is_empty();
@@ -120,6 +125,28 @@ impl Shape {
             _ => whole,
         }
     }
+}
+
+/// One pod of two that are each assumed around a fragment. `None` if both have some field.
+pub fn join<'t>(first: &Node<'t>, second: &Node<'t>) -> Option<Node<'t>> {
+    let value = match (first.items(), second.items()) {
+        ([first], [second]) => Value::Sequence([join(first, second)?].into()),
+        ([], []) if first.entries().is_empty() => return Some(second.clone()),
+        ([], []) => {
+            let mut entries = first.entries().to_vec();
+            for new in second.entries() {
+                match (entries.iter_mut().find(|it| it.key == new.key), &*new.key) {
+                    (None, _) => entries.push(new.clone()),
+                    (Some(_), "metadata") if new.node.string("name").is_some_and(is_made_up) => {}
+                    (Some(old), "spec" | "containers") => old.node = join(&old.node, &new.node)?,
+                    _ => return None,
+                }
+            }
+            Value::Mapping(entries.into())
+        }
+        _ => return None,
+    };
+    Some(Node { value, extent: first.extent })
 }
 
 /// Puts `value` at the path, unless something is written there.

@@ -31,6 +31,7 @@ pub use self::dispatch::{EXPORTED_MESSAGE, Seen, UNMODELLED, known_kind};
 use self::model::Manifests;
 use self::object::{Reader, State};
 pub use self::object::{Step, path_text};
+pub use self::unknown::how_to_fill;
 use crate::base::finding::Finding;
 use crate::base::origin::Source;
 use crate::base::symbol::Symbols;

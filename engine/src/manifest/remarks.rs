@@ -18,7 +18,11 @@ pub fn is_read(kind: &str) -> bool {
     KINDS.iter().any(|known| known.name == kind)
 }
 
-pub fn report(reader: Reader, remarks: &[Remark]) {
+/// `has_pools` and `has_pods` tell what was read from the same text.
+pub fn report(reader: Reader, remarks: &[Remark], has_pools: bool, has_pods: bool) {
+    // To plan on the default pool in its place would be to answer another question.
+    let lost = remarks.iter().find(|it| it.about == About::Unread && !it.kind.is_empty() && !has_pools);
+    lost.into_iter().for_each(|it| reader.refuse(it.kind, ""));
     let mut places: BTreeMap<About, Vec<Extent>> = BTreeMap::new();
     for remark in
         remarks.iter().filter(|it| it.kind.is_empty() || it.kind.ends_with("List") || is_read(it.kind))
@@ -44,6 +48,21 @@ pub fn report(reader: Reader, remarks: &[Remark]) {
             About::Tab => repair("tabs for indentation"),
             About::FirstLine => repair("a first line that is not indented like the rest"),
             About::Elision => repair("dots in place of lines that were cut"),
+            About::Aside => repair("remarks after values that are not written as comments"),
+            About::DescribedPod if has_pods => {}
+            About::DescribedPod => warn(
+                "not-an-object",
+                "The output of `kubectl describe pod` leaves out affinities, so only its events are read. Paste \
+                 the output of `kubectl get pod -o yaml` to plan the pod.",
+            ),
+            About::Unread if let Some(Remark { kind, .. }) = lost => {
+                let message = format!(
+                    "A {kind} here is not written as YAML or JSON, so it is not read, and dryfit cannot tell where \
+                     pods would go. Paste the output of `kubectl get {} -o yaml` in its place.",
+                    kind.to_ascii_lowercase()
+                );
+                reader.report(Finding::error("not-an-object", message).at_all(origins(&extents)));
+            }
             About::MissingSeparator => warn(
                 "missing-separator",
                 "There is a `---` missing between two objects. Both are planned, but kubectl would not apply both.",

@@ -12,7 +12,7 @@ use super::object::{Object, Reader, Step, path_text};
 use crate::base::finding::Finding;
 use crate::base::origin::{Origin, Source};
 use crate::base::{Set, text};
-use crate::paste::{placeholder, words};
+use crate::paste::{placeholder, template, words};
 use crate::yaml::{Entry, Extent, Node, Value};
 
 #[derive(Default)]
@@ -56,8 +56,13 @@ impl Unknowns {
 
 /// Advice for the first placeholder in the text.
 pub fn how_to_fill(text: &str) -> String {
-    let name = placeholder::all(text).next().map_or("NAME", |range| placeholder::name(&text[range]));
-    let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
+    let first = placeholder::all(text).next().map_or("$NAME", |range| &text[range]);
+    let name = placeholder::name(first).trim_start_matches('@');
+    if first.starts_with('*') || name == "REDACTED" || first == placeholder::OTHERS {
+        return "write the real value in its place".into();
+    }
+    let is_word =
+        template::is_output(first) && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
     if is_word { format!("use --set {name}=VALUE") } else { "render the template".into() }
 }
 

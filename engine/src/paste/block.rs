@@ -21,6 +21,8 @@ pub struct Block<'t> {
     pub has_tags: bool,
     follows_prose: bool,
     pub after_blank: bool,
+    /// If the last line starts an item, where its further keys stand. They may be those of an object.
+    item_column: Option<usize>,
     pub has_space_indent: bool,
 
     /// The indentation of the open block scalar's text.
@@ -50,6 +52,7 @@ impl<'t> Block<'t> {
             has_tags: false,
             follows_prose,
             after_blank: false,
+            item_column: None,
             has_space_indent: false,
 
             scalar_indent: None,
@@ -58,6 +61,7 @@ impl<'t> Block<'t> {
 
     /// Once the lexer has had the line.
     pub fn note_items(&mut self, line: Line) {
+        self.item_column = line.after_dash().map(|it| line.indent + it.body - line.body);
         self.items = match (line.indent <= self.first.indent, self.items) {
             (true, _) if line.after_dash().is_some() => Items::Started,
             (true, _) if self.lexer.open == Open::Value => Items::Possible,
@@ -130,7 +134,9 @@ impl<'t> Block<'t> {
         }
         if line.indent > self.first.indent {
             let is_first = || self.after_blank && self.is_flat && line.key() == Some("apiVersion");
-            return (is_text || !line.is_fence()) && (self.lexer.signs.telling || !is_first());
+            return (is_text || !line.is_fence())
+                && (self.lexer.signs.telling || !is_first())
+                && !self.is_foreign(line);
         }
         if line.is_fence() || line.after_marker().is_some() {
             return false;
@@ -143,6 +149,46 @@ impl<'t> Block<'t> {
             return closes || (self.lexer.wants_more && !self.lexer.signs.log && is_token());
         }
         line.is_comment() || self.holds_at_top(line)
+    }
+
+    /// Whether an indented line starts another object, or is output or prose after this one's end.
+    fn is_foreign(&self, line: Line<'t>) -> bool {
+        let is_at_rest = matches!(self.lexer.open, Open::Nothing | Open::Plain) && self.lexer.depth == 0;
+        if !is_at_rest || !self.lexer.signs.telling {
+            return false;
+        }
+        if let Some(key) = line.key() {
+            let keys = || {
+                core::iter::successors(Some(line), |it| it.following().filter(|it| it.indent == line.indent))
+            };
+            return matches!(key, "apiVersion" | "kind")
+                && self.kind.is_some_and(|it| !it.ends_with("List"))
+                && keys()
+                    .take(3)
+                    .filter(|it| matches!(it.key(), Some("apiVersion" | "kind" | "metadata")))
+                    .count()
+                    == 3
+                && self.item_column != Some(line.indent);
+        }
+        let content = line.content();
+        let is_output =
+            ["Warning  ", "Normal  ", "Type  ", "{\"level\""].iter().any(|it| content.starts_with(it));
+        let is_sentence = self.after_blank
+            && content.starts_with(char::is_alphabetic)
+            && content.contains(' ')
+            && !content.contains(':');
+        let is_folded = self.lexer.is_inside_scalar(line) && self.lexer.in_free_text();
+        (is_output || is_sentence) && !is_folded && !self.resumes_after(line)
+    }
+
+    /// Whether the line after this one is more of the same object.
+    pub fn resumes_after(&self, line: Line) -> bool {
+        let resumes = |next: Line| match next.key() {
+            Some("apiVersion" | "kind") => false,
+            Some("spec") if next.indent == self.first.indent => self.kind.is_some(),
+            _ => next.indent > self.first.indent && (next.is_field() || next.after_dash().is_some()),
+        };
+        self.lexer.signs.telling && !self.lexer.is_flow() && line.following().is_some_and(resumes)
     }
 
     /// For a line of a block document that is not indented.

@@ -7,6 +7,7 @@ use core::ops::Range;
 
 use super::line::TAB_WIDTH;
 use super::placeholder;
+use super::template::{self, Branches, Tag};
 use crate::yaml::{self, Entry, Error, Extent, Node, Tree, Value};
 
 /// Replaces a part of the text as given.
@@ -136,12 +137,50 @@ impl<'t> Document<'t> {
         // Whole lines go with their margin, and what is added to a line stays on it.
         let is_lines = text.is_empty() && (own.start == 0 || self.text[..own.start].ends_with('\n'));
         let start = if own.is_empty() || is_lines { self.given_end(start) } else { self.given_start(start) };
+        let start = if own.is_empty() { self.past_conditions(start, text) } else { start };
         let end = self.given_end(end).max(start);
         let is_hit = |it: &Shift| it.role == Role::Template && it.given.start < end && start < it.given.end;
         if self.shifts.iter().any(is_hit) {
             return None;
         }
         Some((start as usize..end as usize, self.spelt(text)))
+    }
+
+    /// New lines at the end of a line go after the blocks of a template that end there and are not
+    /// around their parent, or they would hold only under that condition.
+    fn past_conditions(&self, at: u32, text: &str) -> u32 {
+        let Some(added) = text.strip_prefix('\n').filter(|_| self.has_holes) else { return at };
+        let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
+        // For each open block, the indentation of its first line.
+        let mut open = Vec::new();
+        for shift in self.shifts.iter().filter(|it| it.role == Role::Template && it.given.end <= at) {
+            for tag in template::tags(shift.given.of(self.given)) {
+                match tag {
+                    Tag::Begin => open.push(indent(&self.text[shift.own.end as usize..])),
+                    Tag::End => _ = open.pop(),
+                    _ => {}
+                }
+            }
+        }
+        let (mut past, mut start, mut branches) = (at, at, Branches::default());
+        for line in self.given[at as usize..].split_inclusive('\n') {
+            let (content, is_inside) = (line.trim(), open.last().is_some_and(|&it| it >= indent(added)));
+            if !is_inside
+                || !(content.is_empty() || template::is_only_tags(content) || branches.is_skipping())
+            {
+                break;
+            }
+            if !branches.is_skipping() && template::tags(content).any(|it| it == Tag::Begin) {
+                break;
+            }
+            branches.follow(content);
+            if !branches.is_skipping() && template::tags(content).any(|it| it == Tag::End) {
+                open.pop();
+                past = start + line.trim_end().len() as u32;
+            }
+            start += line.len() as u32;
+        }
+        past
     }
 
     /// Text like its own, with the line endings and margins of the text as given.

@@ -12,6 +12,7 @@ use crate::yaml::Extent;
 
 /// Keys inside brackets count as deeper than any column.
 const FLOW: usize = usize::MAX / 2;
+const ASIDES: [&str; 6] = ["<--", "<- ", "<==", "←", "// ", "(edited)"];
 const LONGEST_CURLY: usize = 256;
 
 /// What a line leaves open for the next.
@@ -204,17 +205,27 @@ impl<'t> Lexer<'t> {
         loop {
             at = self.gap(at, end);
             let Some(c) = text[at..end].chars().next().filter(|&c| c != '#') else { break };
+            if (in_value || dash.is_some() || self.depth > 0) && self.is_aside(at, end) {
+                self.patch(at, at, "# ", Role::Spelling);
+                self.remark(About::Aside, Extent::new(at, end));
+                break;
+            }
             let (next, in_flow) = (at + c.len_utf8(), self.depth > 0);
             let stands_alone = starts_with_gap(&text[next..end]);
             // In brackets a plain scalar may go on in the next line, where a quote is only text.
-            let goes_on =
-                in_flow && self.open == Open::Plain && !matches!(c, ',' | ':' | '[' | ']' | '{' | '}');
+            let is_sign = matches!(c, ',' | ':' | '[' | ']' | '{' | '}')
+                || (at > line.body && matches!(c, '，' | '：'));
+            let goes_on = in_flow && self.open == Open::Plain && !is_sign;
             let follows_key = !(scalar.is_empty() || (in_flow && self.wants_more));
             let starts_value = in_value && self.open == Open::Value;
-            let is_tag = c == '{' && placeholder::length(&text[at..end]).is_some();
+            let is_tag = matches!(c, '{' | '[') && placeholder::length(&text[at..end]).is_some();
             (self.open, self.wants_more) = (Open::Nothing, matches!(c, ',' | '，' | ':' | '[' | '{'));
             at = match c {
                 _ if goes_on => self.plain(at, end, true, false),
+                '.' | '…' if in_flow && let Some(length) = self.elision(at, end) => {
+                    self.patch(at, at + length, placeholder::OTHERS, Role::Template);
+                    at + length
+                }
                 '：' if !follows_key => self.plain(at, end, true, false),
                 '-' | '–' | '?' if stands_alone && !in_flow && !in_value => {
                     if c == '–' {
@@ -281,6 +292,22 @@ impl<'t> Lexer<'t> {
         }
         self.parent = dash.map_or(self.parent, column);
         None
+    }
+
+    /// Whether a remark starts here that is not written as a comment, as in `cpu: 3 <-- this one`.
+    fn is_aside(&self, at: usize, end: usize) -> bool {
+        ASIDES.iter().any(|it| self.text[at..end].starts_with(it))
+            && self.text[..at].ends_with([' ', '\t'])
+            && !self.in_free_text()
+    }
+
+    /// The length of the dots that end a list in brackets.
+    fn elision(&self, at: usize, end: usize) -> Option<usize> {
+        let rest = &self.text[at..end];
+        let after = rest.strip_prefix("...").or_else(|| rest.strip_prefix('…'))?;
+        let follows_item = self.text[..at].trim_end_matches(' ').ends_with(',');
+        (follows_item && after.trim_start().starts_with(']') && !self.in_free_text())
+            .then_some(rest.len() - after.len())
     }
 
     /// Takes out a tag after a colon that adds to the lines below, as Helm's `nindent` does.
@@ -364,8 +391,9 @@ impl<'t> Lexer<'t> {
             let rest = &text[at..end];
             let length = placeholder::may_start(byte).then(|| placeholder::length(rest)).flatten();
             if let Some(found) = length.map(|it| &rest[..it]).filter(|it| !(as_meant && it.contains(" #"))) {
-                let leads = at == start && matches!(byte, b'{' | b'%');
-                let splits = found.contains(": ") || found.contains(" #") || (in_flow && found.contains('{'));
+                let leads = at == start && matches!(byte, b'{' | b'%' | b'*' | b'[');
+                let splits =
+                    found.contains(": ") || found.contains(" #") || (in_flow && found.contains(['{', '[']));
                 self.placeholder(at, at + found.len(), leads || splits);
                 at += found.len();
                 continue;
@@ -385,7 +413,7 @@ impl<'t> Lexer<'t> {
                 }
                 ',' | '[' | ']' | '{' | '}' => in_flow,
                 '，' => in_flow && !as_meant,
-                ' ' | '\t' => after.starts_with('#'),
+                ' ' | '\t' => after.starts_with('#') || self.is_aside(at + 1, end),
                 _ => false,
             };
             if ends && at > start {

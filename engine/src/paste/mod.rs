@@ -12,10 +12,11 @@ mod line;
 pub mod placeholder;
 pub mod private;
 mod split;
-mod template;
+pub mod template;
 pub mod terraform;
 #[cfg(test)]
 mod tests;
+mod unread;
 pub mod words;
 
 use alloc::collections::BTreeMap;
@@ -55,11 +56,15 @@ pub enum About {
     Tab,
     FirstLine,
     Elision,
+    /// A remark after a value that is not written as a comment.
+    Aside,
     MissingSeparator,
     /// A condition, a loop or an include that decides which fields there are.
     Logic,
     /// It starts a manifest, in a form that cannot be read.
     Unread,
+    /// `kubectl describe` of a pod that waits.
+    DescribedPod,
 }
 
 /// Takes time in proportion to the text, which must be under 4 GiB.

@@ -1,4 +1,5 @@
-//! The marks that stand in for a value: `${var}`, `$VAR`, `{{ … }}`, `{% … %}` and `<your-name>`.
+//! The marks that stand in for a value: `${var}`, `$VAR`, `{{ … }}`, `{% … %}`, `<your-name>` and
+//! their like, and those that stand for one that was redacted.
 
 use alloc::borrow::Cow;
 use alloc::format;
@@ -11,12 +12,15 @@ use super::Values;
 const LONGEST: usize = 256;
 /// Punctuation is hidden from the parser by moving it to this plane, which is for private use.
 const MASK: u32 = 0xf_0000;
+/// What dots in a list are read as.
+pub const OTHERS: &str = "<others>";
+const REDACTIONS: [&str; 2] = ["[REDACTED]", "REDACTED"];
 /// Filters that leave a value that is given as it is.
 const PLAIN_FILTERS: [&str; 8] =
     ["quote", "squote", "default", "required", "int", "string", "toString", "trim"];
 
 pub fn may_start(byte: u8) -> bool {
-    matches!(byte, b'$' | b'{' | b'%' | b'<')
+    matches!(byte, b'$' | b'{' | b'%' | b'<' | b'*' | b'[' | b'R')
 }
 
 /// The length of the placeholder that `text` starts with.
@@ -38,6 +42,10 @@ pub fn length(text: &str) -> Option<usize> {
             };
             Some(bytes[1..].iter().position(closes)? + 2)
         }
+        [b'$', b'(', ..] => Some(bytes.iter().position(|&it| it == b')')? + 1),
+        [b'<', b'%', ..] => closed_by(b"%>"),
+        [b'*', b'*', b'*', ..] => Some(bytes.iter().take_while(|&&it| it == b'*').count()),
+        [b'[' | b'R', ..] => REDACTIONS.iter().find(|&it| text.starts_with(it)).map(|it| it.len()),
         [b'$', first, ..] if first.is_ascii_alphabetic() || *first == b'_' => Some(run(b"_")),
         [b'<', first, ..] if first.is_ascii_alphabetic() => {
             let end = run(b"_-./ ");
@@ -65,15 +73,28 @@ pub fn is_in(text: &str) -> bool {
     all(text).next().is_some()
 }
 
+/// Whether the template has a placeholder, and some values would make this text of it.
+pub fn may_become(template: &str, text: &str) -> bool {
+    let (mut rest, mut at) = (Some(text), 0);
+    for range in all(template) {
+        let part = &template[at..range.start];
+        rest = rest.and_then(|it| if at == 0 { it.strip_prefix(part) } else { Some(it.split_once(part)?.1) });
+        at = range.end;
+    }
+    at > 0 && rest.is_some_and(|it| it.ends_with(&template[at..]))
+}
+
 /// What stands between its marks.
 pub fn inside(placeholder: &str) -> &str {
     let (open, close) = match placeholder.as_bytes() {
-        [b'{', ..] => (2, 2),
-        [_, b'{', ..] => (2, 1),
-        [b'<', ..] => (1, 1),
+        [b'$', b'{', b'{', .., b'}', b'}'] => (3, 2),
+        [b'{', ..] | [b'<', b'%', ..] => (2, 2),
+        [_, b'{' | b'(', ..] => (2, 1),
+        [b'<' | b'[', ..] => (1, 1),
+        [b'*' | b'R', ..] => (0, 0),
         _ => (1, 0),
     };
-    placeholder[open..placeholder.len() - close].trim_matches(['-', '~']).trim()
+    placeholder[open..placeholder.len() - close].trim_matches(['-', '~', '=']).trim()
 }
 
 fn filters(placeholder: &str) -> impl Iterator<Item = &str> {
@@ -95,7 +116,7 @@ pub fn name(placeholder: &str) -> &str {
 /// The name that fills it, and the text that it becomes.
 pub fn value<'v>(placeholder: &str, values: &'v Values) -> Option<(&'v str, Cow<'v, str>)> {
     let name = name(placeholder);
-    let mut names = ["", ".", ".Values.", "$.Values.", "var.", "local."].into_iter();
+    let mut names = ["", ".", ".Values.", "$.Values.", "var.", "local.", "@"].into_iter();
     let (name, value) = names.find_map(|prefix| values.get_key_value(name.strip_prefix(prefix)?))?;
     let quoted = filters(placeholder).any(|it| it.ends_with("quote"));
     Some((name, if quoted { format!("'{}'", value.replace('\'', "''")).into() } else { value.into() }))

@@ -8,9 +8,9 @@ use alloc::vec::Vec;
 use super::block::{Block, starts_block};
 use super::document::{Document, Role};
 use super::lexer::{Lexer, Open};
-use super::line::{Line, is_gap};
+use super::line::Line;
 use super::template::{self, Branches, Tag};
-use super::{About, Paste, Remark, Values, placeholder, words};
+use super::{About, Paste, Remark, Values, placeholder, unread, words};
 use crate::base::order::Order;
 use crate::yaml::Extent;
 
@@ -135,8 +135,9 @@ impl<'t> Splitter<'t> {
             }
             self.branches.closer = Some(closer);
         } else if matches!(content, "..." | "…" | "[...]" | "(...)") {
-            let is_inside =
-                |it: &&mut Block| line.indent > it.first.indent && !it.lexer.is_inside_scalar(line);
+            let is_inside = |it: &&mut Block| {
+                (line.indent > it.first.indent || it.resumes_after(line)) && !it.lexer.is_inside_scalar(line)
+            };
             let Some(block) = self.block.as_mut().filter(is_inside) else { return false };
             block.lexer.remark(About::Elision, line.extent());
         } else if !template::is_only_tags(content) {
@@ -154,8 +155,10 @@ impl<'t> Splitter<'t> {
                 self.feed(Line { indent, ..line.from(line.body) });
                 return true;
             }
-            // HTML is more likely there than a placeholder.
-            if block.is_value(line) || (line.indent <= block.first.indent && content.starts_with('<')) {
+            // HTML or Markdown is more likely there than a placeholder.
+            if block.is_value(line)
+                || (line.indent <= block.first.indent && content.starts_with(['<', '*', '[', 'R']))
+            {
                 return false;
             }
             let is_placed = line.indent > block.first.indent;
@@ -193,7 +196,7 @@ impl<'t> Splitter<'t> {
             self.has_fence |= first.body > line.body;
             return self.open(line, first);
         }
-        if starts_block(line) {
+        if starts_block(line) && !unread::is_described(line) {
             // A byte-order mark is no slip.
             let skipped = if line.text[line.start..].starts_with('\u{feff}') { 3 } else { 0 };
             let start = line.start + skipped;
@@ -202,9 +205,7 @@ impl<'t> Splitter<'t> {
         self.has_prose = true;
         self.has_fence |= line.is_fence() || content.contains("<pre") || content.contains("<code");
         self.terminator = terminator(content).or(self.terminator.filter(|&word| word != content));
-        if is_unreadable_manifest(content) {
-            self.remark(About::Unread, line.extent());
-        }
+        self.paste.remarks.extend(unread::remark(line));
         None
     }
 
@@ -231,8 +232,15 @@ impl<'t> Splitter<'t> {
         let block = self.block.as_mut()?;
         let is_text = block.lexer.is_inside_scalar(line);
         let is_content = !line.is_blank() && (is_text || !line.is_comment());
-        let cut =
-            (self.has_fence && !is_text && !block.lexer.is_flow()).then(|| closing_fence(line)).flatten();
+        let may_cut = !is_text && !block.lexer.is_flow();
+        let cut = may_cut
+            .then(|| {
+                self.has_fence
+                    .then(|| closing_fence(line))
+                    .flatten()
+                    .or_else(|| glued_shell(line, self.has_prose || self.has_fence))
+            })
+            .flatten();
         if let Some(end) = cut {
             (line.end, line.next) = (end, end);
         }
@@ -303,21 +311,29 @@ fn shifted_start(line: Line<'_>) -> Option<Line<'_>> {
 /// Where a fence starts that was not given a line of its own.
 fn closing_fence(line: Line) -> Option<usize> {
     let content = line.content();
+    if content.ends_with('`') && content.matches('`').count() == 1 {
+        return Some(line.body + content.len() - 1);
+    }
     let at = ["```", "</code>", "</pre>"].into_iter().filter_map(|mark| content.find(mark)).min()?;
     matches!(&content[at..], "```" | "</code>" | "</pre>" | "</code></pre>").then_some(line.body + at)
+}
+
+/// Where a shell's text starts on a document's last line: the quote that ends an `echo`, or the prompt
+/// after a file with no final line break.
+fn glued_shell(line: Line, follows_prose: bool) -> Option<usize> {
+    let content = Some(line.content()).filter(|it| follows_prose && !it.contains('#'))?;
+    let quote = ["' | ", "' > ", "\" | ", "\" > "].into_iter().find_map(|mark| {
+        content.find(mark).filter(|&at| content[..at].matches(&mark[..1]).count().is_multiple_of(2))
+    });
+    let prompt = || {
+        let before = &content[..content.find("]$")?];
+        before.rfind('[').filter(|&at| at > 0 && before[at..].contains('@'))
+    };
+    Some(line.body + quote.or_else(prompt)?)
 }
 
 /// The `EOF` of `cat <<'EOF'`.
 fn terminator(content: &str) -> Option<&str> {
     let word = content.split_once("<<")?.1.trim_start_matches(['-', '~', ' ', '"', '\'', '\\']);
     word.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().filter(|it| !it.is_empty())
-}
-
-/// As in HCL, a diff, a listing with line numbers, or a manifest that lost its line breaks.
-fn is_unreadable_manifest(content: &str) -> bool {
-    let word = content.trim_start_matches(|c: char| !c.is_alphabetic());
-    let rest = word.strip_prefix("apiVersion").map(|it| it.trim_start_matches(|c| is_gap(c) || c == '"'));
-    let is_one_line = |(before, after): (&str, &str)| after.contains("kind") && before.contains("echo");
-    rest.is_some_and(|it| it.starts_with([':', '=']))
-        || content.split_once("apiVersion").is_some_and(is_one_line)
 }

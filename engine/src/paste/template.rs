@@ -22,7 +22,7 @@ fn tag(placeholder: &str) -> Tag {
     let inside = placeholder::inside(placeholder);
     let is_statement = placeholder.starts_with("{%") || placeholder.starts_with("%{");
     match inside.split([' ', '(']).next().unwrap_or_default() {
-        _ if placeholder.starts_with(['$', '<']) => Tag::Output,
+        _ if !placeholder.starts_with(['{', '%']) => Tag::Output,
         _ if placeholder.starts_with("{#") || inside.starts_with("/*") => Tag::Silent,
         "if" | "for" | "range" | "with" | "define" | "block" | "macro" | "raw" => Tag::Begin,
         "else" | "elif" => Tag::Else,
@@ -32,6 +32,10 @@ fn tag(placeholder: &str) -> Tag {
         _ if is_statement || inside.contains(" := ") || inside.contains(" = ") => Tag::Silent,
         _ => Tag::Output,
     }
+}
+
+pub fn is_output(placeholder: &str) -> bool {
+    tag(placeholder) == Tag::Output
 }
 
 pub fn tags(text: &str) -> impl Iterator<Item = Tag> {

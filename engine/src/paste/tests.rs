@@ -78,6 +78,9 @@ fn wrappers_need_no_line_of_their_own() {
         format!("```{POD}```"),
         format!("see <pre><code>{POD}</code></pre>"),
         format!("echo '{POD}\n' | kubectl apply -f -"),
+        format!("echo '{POD}' | kubectl apply -f -"),
+        format!("`{POD}`"),
+        format!("[me@host ~]$ cat pod.yaml\n{POD}[me@host ~]$ "),
         format!("  body = <<-YAML\n{POD}\n  YAML\n  depends_on = [a]\n}}"),
         format!("% cat <<EOF\nheredoc> {}\nheredoc> EOF", POD.replace('\n', "\nheredoc> ")),
         POD.replace('\n', "\n    "),
@@ -106,6 +109,10 @@ fn a_value_of_several_words_is_no_prose() {
 fn a_manifest_that_cannot_be_read_is_pointed_out() {
     for text in [
         "manifest = {\n  apiVersion = \"v1\"\n  kind = \"Pod\"\n}",
+        "2031-01-02T03:04:05Z apiVersion: v1\n2031-01-02T03:04:05Z kind: Pod",
+        "\u{1b}[36mapiVersion\u{1b}[0m: v1",
+        "requirements = [\n  {\n    key = \"a\"\n  }\n]",
+        "Name:  a\nLabels:  <none>\nAPI Version:  karpenter.sh/v1\nKind:  NodePool\nSpec:\n  Weight:  1",
         "+apiVersion: v1\n+kind: Pod",
         " 1 apiVersion: v1\n 2 kind: Pod",
         "echo '{\"apiVersion\":\"v1\",\"kind\":\"Pod\"}' | kubectl apply -f -",
@@ -128,6 +135,9 @@ fn placeholders_are_scalars_wherever_they_stand() {
         ("\n  {{- toYaml .a | nindent 2 }}", json!("{{- toYaml .a | nindent 2 }}")),
         ("{{- include \"a\" . | nindent 2 }}\n  b: c", json!({"b": "c"})),
         ("\n{{ toYaml .a | indent 2 }}", json!("{{ toYaml .a | indent 2 }}")),
+        ("***", json!("***")),
+        ("[REDACTED]", json!("[REDACTED]")),
+        ("[$(A), <%= @b %>, ...]", json!(["$(A)", "<%= @b %>", "<others>"])),
         ("[\"{{\", \"}}\"]", json!(["{{", "}}"])),
     ] {
         assert_eq!(
@@ -153,4 +163,44 @@ fn values_fill_placeholders_as_their_renderers_would() {
                 userData: ${N}";
     let spec = json!([2, "2", "2", "2Gi", 2, 2, "{{ N | upper }}", ["a", "b"]]);
     assert_eq!(filled(text, &[("N", "2"), ("L", "[a, b]")]).0, [json!({"spec": spec, "userData": "${N}"})]);
+}
+
+#[test]
+fn an_indented_line_after_an_object_is_not_taken_into_it() {
+    let tails = [
+        "\n\n Any ideas why?",
+        "\n\n    thanks in advance",
+        "\n  Warning  FailedScheduling  2m  karpenter  a: b",
+    ];
+    for tail in tails {
+        assert_eq!(
+            documents(&format!("{POD}\n  c: d{tail}\n"))[0]["spec"],
+            json!({"a": ["b"], "c": "d"}),
+            "{tail}"
+        );
+    }
+    let named = POD.replace("spec", "metadata: {}\nspec");
+    for indent in ["\n  ", "\n      "] {
+        assert_eq!(
+            documents(&format!("{named}{indent}{}", named.replace('\n', indent))),
+            documents(&[&*named; 2].join("\n---\n"))
+        );
+    }
+    let nested = format!("{POD}\n  c:\n    {}", named.replace('\n', "\n    "));
+    assert_eq!(documents(&nested)[0]["spec"]["c"]["kind"], "Pod");
+}
+
+#[test]
+fn dots_and_remarks_that_people_add_are_passed_over() {
+    let added = [
+        (POD.replace("spec:", "spec:\n..."), About::Elision),
+        (POD.replace("spec:", "...\nspec:"), About::Elision),
+        (POD.replace("Pod", "Pod   <--- this one"), About::Aside),
+        (format!("{POD} // as above"), About::Aside),
+        (format!("{POD} (edited)"), About::Aside),
+    ];
+    for (text, about) in added {
+        assert_eq!(filled(&text, &[]), (vec![pod()], vec![about]), "{text}");
+    }
+    assert_eq!(documents(&format!("{POD}\n...\n{POD}")), [pod(), pod()]);
 }

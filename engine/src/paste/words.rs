@@ -49,6 +49,10 @@ pub fn is_free_text(key: &str) -> bool {
             | "description"
             | "env"
             | "envFrom"
+            // Slips for `env` and `userData`, whose contents are no less private.
+            | "envs"
+            | "environment"
+            | "userdata"
             | "lifecycle"
             | "livenessProbe"
             | "managedFields"

@@ -46,7 +46,9 @@ pub struct Finding {
 impl Finding {
     /// Whether it says that the verdict hangs on something that is not in the input.
     pub fn is_condition(&self) -> bool {
-        self.code.starts_with("depends-on-") || self.code == "log-disagrees"
+        self.code.starts_with("depends-on-")
+            || self.code == "log-disagrees"
+            || (self.code == "placeholder-decides" && self.workload.is_some())
     }
 }
 

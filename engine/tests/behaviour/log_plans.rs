@@ -110,10 +110,129 @@ fn a_cause_that_rests_on_a_cut_list_says_so() {
     assert_has(&error.message, &["left out 7 others"]);
 }
 
+const AT_LIMITS: &str = "all available instance types exceed limits for nodepool (NodePool=blue)";
+
 #[test]
-fn a_message_that_cannot_be_replayed_is_an_error_and_plans_nothing() {
-    let run = paste(&[&log("all available instance types exceed limits for nodepool (NodePool=blue)")]);
-    assert_eq!((run.counts(), run.finding("log-message").severity), ((0, 0, 0), Severity::Error));
+fn a_pool_at_its_limits_is_rebuilt_so_and_leads_before_a_tainted_one() {
+    let line = log(&format!("did not tolerate taint (taint=gpu:NoSchedule); {AT_LIMITS}"));
+    for documents in [&[&*line][..], &[&deployment("web", 1, "cpu: 1", ""), &line]] {
+        let run = paste(documents);
+        let first = &run.plan.findings[0];
+        assert_eq!((run.counts(), first.code.as_str(), first.fixes.len()), ((0, 1, 0), "over-limit", 0));
+        assert_has(&first.message, &["NodePool blue, the log shows that the pool's limits are used up"]);
+    }
+}
+
+#[test]
+fn a_topology_rule_is_replayed_as_the_domains_that_it_left_open() {
+    let line = |rule: &str, counts: [u32; 3]| {
+        let [a, b, c] = counts;
+        log(&format!(
+            "unsatisfiable topology constraint for {rule}, key={ZONE} (counts = us-east-2a: {a}, us-east-2b: {b}, us-east-2c: {c}, podDomains = {ZONE} Exists, nodeDomains = {ZONE} In [us-east-2a us-east-2b]"
+        ))
+    };
+    let widened = pool_with("blue", &[ON_DEMAND], "", "");
+    for line in [
+        line("topology spread", [3, 3, 2]),
+        line("pod anti-affinity", [1, 1, 0]),
+        line("pod affinity", [0, 0, 1]),
+    ] {
+        let run = paste(&[&line]);
+        assert_eq!((run.counts(), run.warnings()), ((0, 1, 0), vec!["log-message"]), "{line}");
+        assert_eq!(paste(&[&widened, &line]).workload("web-7c9d5f6b8-x2x4z").zones["us-east-2c"], 1);
+    }
+}
+
+#[test]
+fn a_pod_that_is_only_named_is_planned_with_what_shows() {
+    let gpu = log("0/3 nodes are available: 3 Insufficient nvidia.com/gpu.");
+    let tainted =
+        pool_with("blue", &[&is_in(TYPE, "m5.large")], "taints: [{key: own, effect: NoSchedule}]", "");
+    let run = paste(&[&tainted, &gpu]);
+    assert_eq!(run.counts(), (0, 1, 0));
+    assert_has(&run.plan.findings[0].message, &["needs 1 nvidia.com/gpu"]);
+
+    let oldest =
+        "ERROR Failed to find instance type option(s) for [shop/db-0 shop/db-1] {\"provisioner\": \"old\"}\n";
+    let run = paste(&[oldest]);
+    assert_eq!((run.counts().0, run.plan.pools[0].name.as_str()), (2, "old"));
+    assert_eq!(
+        (run.plan.findings[0].code.as_str(), run.plan.findings[0].severity),
+        ("log-disagrees", Severity::Error)
+    );
+    assert_has(&run.plan.findings[0].message, &["very old release", "Paste its manifest"]);
+
+    let unbound = log("0/3 nodes are available: pod has unbound immediate PersistentVolumeClaims.");
+    assert_eq!(paste(&[&unbound]).counts(), (0, 0, 0));
+}
+
+#[test]
+fn a_pool_whose_types_are_unknown_takes_no_pod_that_the_inputs_pools_refuse() {
+    let other = log(
+        r#"incompatible with nodepool "other", incompatible requirements, label "a" does not have known values"#,
+    );
+    let run = paste(&[&pool("blue", "m5.large"), &deployment("big", 1, "cpu: 30", ""), &other]);
+    assert_eq!(run.workload("big").pending, 1);
+    assert_has(&run.finding("too-small").message, &["In NodePool other, no message shows"]);
+}
+
+#[test]
+fn a_templates_name_or_a_fragment_stands_for_the_logs_pool_and_pod() {
+    let template = [pool("\"${env}ue\"", "m5.large"), deployment("\"${app}\"", 1, "cpu: 1800m", "")];
+    let fragments = [
+        format!("requirements: [{}]\n", is_in(TYPE, "m5.large")),
+        "nodeSelector: {kubernetes.io/arch: amd64}\n".into(),
+    ];
+    for [pool, pod] in [template, fragments] {
+        let run = paste(&[&pool, &pod, &too_small()]);
+        assert_eq!((run.counts(), run.plan.pools.len()), ((0, 1, 0), 1), "{pool}");
+    }
+}
+
+#[test]
+fn a_cause_that_the_log_refutes_gives_way_to_it() {
+    let windows = format!("kubernetes.io/os In [windows], {TYPE} In [m5.large]");
+    let migrated = r#"incompatible with nodepool "blue", incompatible requirements, label "karpenter.sh/provisioner-name" does not have known values"#;
+    let (unoffered, own) =
+        (no_type("blue", "1", &windows, "has the required offering"), pool("blue", "m5.large"));
+    for (pool, error) in [("", &*unoffered), (&own, migrated)] {
+        let run = paste(&[pool, &log(error)]);
+        let errors = run.plan.findings.iter().filter(|it| it.severity == Severity::Error);
+        assert_eq!((run.counts(), errors.map(|it| &*it.code).collect()), ((0, 1, 0), vec!["log-message"]));
+    }
+}
+
+#[test]
+fn a_message_that_was_wrapped_framed_or_redacted_plans_as_the_whole() {
+    let (line, event) = (
+        too_small(),
+        format!(
+            "Failed to schedule pod, {}\n",
+            no_type("blue", "2100m", &format!("{TYPE} In [m5.large]"), "has enough resources")
+        ),
+    );
+    let framed =
+        line.trim_end().as_bytes().chunks(90).map(|it| format!("│ {} │\n", str::from_utf8(it).unwrap()));
+    let texts = [
+        line.replace("io/instance", "io/\ninstance"),
+        line.replace("satisfied", "satis\nfied"),
+        line.replace(' ', "\u{a0}"),
+        line.replace("blue", "<omitted>-blue")
+            .replace("requirements ", "requirements <omitted> In [<omitted>], "),
+        line.replace("requirements ", "requirements karpenter.k8s.aws/instance-cpu Exists &gt;1, "),
+        format!("It says:\r{line}").replace('\n', "\r"),
+        framed.collect(),
+        event.replace("daemonset ", "daemonset\n").replace("In [m5", "In\n[m5"),
+        event.replace(" and requirements", "\nand requirements"),
+    ];
+    for text in texts {
+        let run = paste(&[&text]);
+        assert_eq!(
+            (run.counts(), run.plan.pools.len(), &*run.plan.findings[0].code),
+            ((0, 1, 0), 1, "too-small"),
+            "{text}"
+        );
+    }
 }
 
 #[test]
@@ -139,9 +258,10 @@ fn what_a_log_shows_and_the_input_lacks_is_named() {
             "taint team=ml:NoSchedule on a pool, which the input lacks",
         ),
         (
-            "all available instance types exceed limits for nodepool (NodePool=blue)".into(),
-            "already has use up its limits",
+            r#"incompatible with nodepool "red", did not tolerate a=b:NoSchedule"#.into(),
+            "names pool red, which the input lacks",
         ),
+        (AT_LIMITS.into(), "already has use up its limits"),
         (
             no_type("blue", "900", "karpenter.sh/capacity-type In [on-demand]", "has enough resources"),
             "injected sidecar",
@@ -178,7 +298,7 @@ fn a_log_from_before_an_upgrade_does_not_set_the_version() {
 #[test]
 fn a_message_leads_if_a_pool_in_it_cannot_be_rebuilt() {
     let run = paste(&[&log(
-        "all available instance types exceed limits for nodepool (NodePool=blue); did not tolerate taint (taint=a:NoSchedule)",
+        r#"incompatible with nodepool "blue", who knows; incompatible with nodepool "red", did not tolerate a=b:NoSchedule"#,
     )]);
     assert_eq!((run.counts(), run.plan.findings[0].code.as_str()), ((0, 1, 0), "log-message"));
 }

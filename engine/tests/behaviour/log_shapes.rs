@@ -123,7 +123,7 @@ const SHAPES: &[(&str, &[&str])] = &[
     ),
     (
         r#"creating node claim, NodeClaim.karpenter.sh "blue-sky-x2x4z" is invalid: spec.requirements: Too many: 104: must have at most 100 items"#,
-        &["log-claim-refused", "pool blue-sky,", "at least 4 labels or requirements from the pool."],
+        &["log-claim-refused", "pool blue-sky,", "at least 4 of the pool's labels or requirements."],
     ),
     (
         "0/17 nodes are available: 1 node(s) had taint {old: yes}, that the pod didn't tolerate, 2 node(s) had untolerated taint {gpu: }, 11 Insufficient nvidia.com/gpu, 3 Too many pods. preemption: 0/17 nodes are available: 9 Insufficient cpu.",

@@ -93,3 +93,28 @@ fn another_projects_daemon_set_runs_on_every_node() {
     let (agent, web) = (custom("DaemonSet", "agent", TEMPLATE), deployment("shop", 1, "cpu: 1500m", ""));
     assert_eq!(run(&[&pool("a", "m5.large, m5.xlarge"), &agent, &web]).launched(), ["a m5.xlarge a"]);
 }
+
+#[test]
+fn a_replica_may_be_a_group_of_pods() {
+    let template = "{spec: {containers: [{name: main}]}}";
+    let groups = [
+        ("RayCluster", format!("workerGroupSpecs: [{{replicas: 2, numOfHosts: 3, template: {template}}}]")),
+        (
+            "LeaderWorkerSet",
+            format!("replicas: 2, leaderWorkerTemplate: {{size: 3, workerTemplate: {template}}}"),
+        ),
+        (
+            "LeaderWorkerSet",
+            format!(
+                "replicas: 2, leaderWorkerTemplate: {{size: 3, leaderTemplate: {template}, workerTemplate: {template}}}"
+            ),
+        ),
+    ];
+    for (kind, spec) in groups {
+        assert_eq!(
+            run(&[&object("example.com/v1", kind, "job", &format!("spec: {{{spec}}}"))]).counts().0,
+            6,
+            "{spec}"
+        );
+    }
+}

@@ -75,3 +75,85 @@ fn a_daemonset_with_no_room_on_a_node_is_a_warning() {
     let run = run(&[full[0], full[1], &workload("DaemonSet", "agent", "cpu: 1", "", "")]);
     assert!(run.finding("daemonset-does-not-fit").message.contains("on full"));
 }
+
+#[test]
+fn a_placeholder_that_could_free_a_pod_leads_and_gets_no_fix() {
+    let named = |name: &str| class("amiSelectorTerms: [{alias: al2023@latest}]").replace("default", name);
+    let disk = class(
+        "amiSelectorTerms: [{alias: al2023@latest}], blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: '${X}'}}]",
+    );
+    let plain = pool("blue", "m5.large");
+    let labelled =
+        |labels: &str| plain.replace("{spec: {", &format!("{{metadata: {{labels: {{{labels}}}}}, spec: {{"));
+    let tainted = pool_with("blue", &[ON_DEMAND], "taints: [{key: own, effect: NoSchedule}]", "");
+    let (any, shop) = (deployment("web", 1, "", ""), deployment("web", 1, "", "nodeSelector: {team: shop}"));
+    let inputs: [&[&str]; 7] = [
+        &[&plain, &named("'${X}'"), &any],
+        &[&plain.replace("name: default", "name: '${X}'"), &named("other"), &any],
+        &[&plain, &disk, &deployment("web", 1, "ephemeral-storage: 90Gi", "")],
+        &[&labelled("team: '${X}'"), &shop],
+        &[&labelled("'${X}': shop"), &shop],
+        &[&tainted, &deployment("web", 1, "", "tolerations: [{key: '${X}', operator: Exists}]")],
+        &[
+            &pool("'${X}'", "m5.large"),
+            &deployment("web", 1, "", "nodeSelector: {karpenter.sh/nodepool: blue}"),
+        ],
+    ];
+    for documents in inputs {
+        let run = run(documents);
+        let condition =
+            run.plan.findings.iter().find(|it| it.is_condition() && it.code == "placeholder-decides");
+        assert!(condition.is_some_and(|it| it.message.contains("--set X=")), "{}", run.text);
+        assert!(
+            run.plan.findings.iter().filter(|it| it.workload.is_some()).all(|it| it.fixes.is_empty()),
+            "{}",
+            run.text
+        );
+    }
+    let beside_the_point = run(&[&labelled("team: '${X}'"), &disk, &deployment("'${X}'", 1, "cpu: 30", "")]);
+    assert!(!beside_the_point.finding("too-small").message.contains("template"));
+}
+
+#[test]
+fn no_fix_rests_on_what_the_assumed_pool_lacks() {
+    let run = run(&[&deployment("web", 1, "", "nodeSelector: {team: shop}")]);
+    assert_eq!((run.counts(), run.plan.findings[0].fixes.len()), ((0, 1, 0), 0));
+}
+
+#[test]
+fn a_pool_that_cannot_be_read_is_not_replaced_by_the_default_one() {
+    let described = "Name:  blue\nAPI Version:  karpenter.sh/v1\nKind:  NodePool\nSpec:\n  Weight:  1\n";
+    let run = run(&[described, &deployment("web", 1, "", "")]);
+    assert_eq!(run.counts(), (0, 1, 0));
+    assert!(run.plan.findings[0].message.contains("kubectl get nodepool -o yaml"));
+}
+
+#[test]
+fn a_described_pod_is_pointed_out_unless_its_manifest_is_there() {
+    let described = "Name:  web-0\nNode:  <none>\nStatus:  Pending\nContainers:\n  web:\n    Image:  web\n";
+    assert!(
+        run(&[described, &pool("blue", "m5.large")]).finding("not-an-object").message.contains("get pod")
+    );
+    assert!(run(&[described, &deployment("web", 1, "", "")]).warnings().is_empty());
+}
+
+#[test]
+fn objects_inside_a_charts_values_are_read_and_its_tests_are_not() {
+    let values =
+        format!("extraObjects:\n  - {}", pool("blue", "m5.large").replace('\n', "\n    ").trim_end());
+    let test = "apiVersion: v1\nkind: Pod\nmetadata: {name: t, annotations: {helm.sh/hook: test}}\nspec: {containers: [{name: a}]}\n";
+    let run = run(&[&(values + "\n"), test, &deployment("web", 1, "", "")]);
+    assert_eq!((run.counts(), run.launched()), ((1, 0, 1), vec!["blue m5.large a".into()]));
+    assert!(run.note("kinds-skipped").unwrap().contains("1 Helm test"));
+}
+
+#[test]
+fn parts_of_a_pod_are_one_pod_unless_they_share_a_field() {
+    let tainted = pool_with("blue", &[ON_DEMAND], "taints: [{key: own, effect: NoSchedule}]", "");
+    let selector = "nodeSelector:\n  kubernetes.io/arch: arm64\n";
+    let parts =
+        [&tainted, selector, "tolerations:\n- operator: Exists\n", "resources:\n  requests: {cpu: 3}\n"];
+    let joined = run(&parts);
+    assert_eq!((joined.counts(), joined.workload("pasted").requests["cpu"].as_str()), ((1, 0, 1), "3"));
+    assert_eq!(run(&[selector, selector]).counts().0, 2);
+}

@@ -5,11 +5,11 @@ use anyhow::{Result, anyhow};
 /// Makes a unit of UTF-16 of its two bytes.
 type Unit = fn([u8; 2]) -> u16;
 
-/// `None` unless the bytes start with a byte-order mark of UTF-16.
+/// `None` unless the bytes start with a byte-order mark of UTF-16, or with its zeros.
 pub fn utf16_unit(start: &[u8]) -> Option<Unit> {
     match start {
-        [0xff, 0xfe, ..] => Some(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => Some(u16::from_be_bytes),
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => Some(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => Some(u16::from_be_bytes),
         _ => None,
     }
 }
@@ -38,8 +38,8 @@ pub fn decode(bytes: Vec<u8>, name: &str) -> Result<String> {
 /// In the encoding of the bytes that it replaces.
 pub fn encode_like(old: &[u8], text: &str) -> Vec<u8> {
     match old {
-        [0xff, 0xfe, ..] => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        [0xfe, 0xff, ..] => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        [0xff, 0xfe, ..] | [_, 0, _, 0, ..] => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        [0xfe, 0xff, ..] | [0, _, 0, _, ..] => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         _ => text.into(),
     }
 }

@@ -23,6 +23,7 @@ impl Explainer<'_> {
     pub(super) fn gaps(&self, seen: &Seen, workload: Option<WorkloadId>) -> Vec<String> {
         let given = workload.filter(|_| !matches!(seen.target, Target::Rebuilt(_)));
         let found = match &seen.message.said {
+            said if said.is_final() => Vec::new(),
             Said::NoNode { nodes, filters } => self.unseen_nodes(*nodes, filters, workload),
             Said::NoPool(entries) => entries.iter().flat_map(|it| self.entry_gaps(it, given)).collect(),
             _ => Vec::new(),
@@ -80,6 +81,9 @@ impl Explainer<'_> {
                 None => "Those nodes and their pods count toward the spread, even in a zone where no pool launches.".into(),
             });
         }
+        if filters.iter().all(|(_, it)| matches!(it, Filter::Insufficient(_))) {
+            gaps.push("They were only full, so the pod may just have been waiting for its new node.".into());
+        }
         if has_filter(Filter::VolumeZone) {
             gaps.push("The pod's volume is tied to a zone; paste its PersistentVolume and claim to see whether a pool launches there.".into());
         }
@@ -95,6 +99,9 @@ impl Explainer<'_> {
         let pool = entry.pool.as_ref().map_or("a pool".into(), |it| format!("pool {it}"));
         let class = given.map(|it| cluster.class(self.class_of(it)));
         let mut gaps = Vec::new();
+        if entry.pool.is_some() && pools.is_empty() && cluster.pools.iter().any(|it| is_given(&it)) {
+            gaps.push(format!("The log names {pool}, which the input lacks."));
+        }
         for cause in &entry.causes {
             match cause {
                 Cause::Taint(logged) => {
@@ -112,7 +119,7 @@ impl Explainer<'_> {
                         gaps.push(format!("The input's pod tolerates {taint} and the log's did not, so it may be an older revision."));
                     }
                 }
-                Cause::Limits { .. } if !self.workloads.is_empty() => {
+                Cause::Limits { .. } if !pools.is_empty() => {
                     if pools.iter().all(|it| it.spec.limits.is_empty()) {
                         gaps.push(format!("The log shows limits on {pool}, which the input lacks."));
                     } else if !self.has_given_nodes() {
@@ -122,7 +129,7 @@ impl Explainer<'_> {
                     }
                 }
                 Cause::Topology(rule)
-                    if !self.workloads.is_empty() && !self.has_given_nodes() && !rule.counts.is_empty() =>
+                    if given.is_some() && !self.has_given_nodes() && !rule.counts.is_empty() =>
                 {
                     let domains = text::and(rule.counts.iter().map(|(domain, _)| domain));
                     gaps.push(format!("The log counts {domains} as domains, through pools, nodes and running pods that the input may lack."));
@@ -146,12 +153,9 @@ impl Explainer<'_> {
                     }
                 }
                 Cause::Types(types) => {
-                    gaps.extend(
-                        pools
-                            .first()
-                            .filter(|_| pools.len() == 1)
-                            .and_then(|it| self.changed_pool(it, types)),
-                    );
+                    gaps.extend(pools.first().filter(|_| pools.len() == 1).and_then(|it| {
+                        self.changed_pool(it, types).or_else(|| self.widened_pool(it, class?, types))
+                    }));
                     gaps.extend(given.and_then(|it| self.changed_requests(it, entry, types)));
                 }
                 _ => {}
@@ -188,6 +192,20 @@ impl Explainer<'_> {
         ))
     }
 
+    /// The log's list has all the values of the pool's, unless the pod narrows them.
+    fn widened_pool(&self, pool: &Pool, class: &PodClass, types: &Types) -> Option<String> {
+        let symbols = &self.cluster.symbols;
+        let whole = types.requirements.iter().filter(|it| it.operator == Operator::In && it.others == 0);
+        whole.filter(|it| !self.mentions(class, &it.key)).find_map(|logged| {
+            let own = pool.spec.requirements.iter().find(|it| it.operator == Operator::In && symbols[it.key.value] == logged.key)?;
+            let more = own.values.iter().map(|it| &symbols[it.value]).find(|&it| logged.values.iter().all(|value| value != it))?;
+            Some(format!(
+                "The log has {}, where the input's pool also allows {more}: the cluster's pool or pod is narrower.",
+                wording::requirement(logged)
+            ))
+        })
+    }
+
     fn changed_requests(&self, workload: WorkloadId, entry: &Entry, types: &Types) -> Option<String> {
         let (cluster, symbols) = (self.cluster, &self.cluster.symbols);
         let requests = &cluster.class(self.class_of(workload)).requests;
@@ -221,6 +239,7 @@ pub(super) fn suspects(seen: &Seen, logs: &Logs) -> String {
         Said::PoolUnused { .. } => {
             "The plan takes the node class to be ready and to have a subnet in each zone, and the cluster's may not"
         }
+        said if said.is_final() => "No new node helps with what kube-scheduler reports",
         Said::NoNode { .. } => "It may only have been waiting for its node",
         _ if reasons().any(|it| it.advice.contains("subnet")) => {
             "The node class may have no subnet in that zone, EC2 may have just run out of capacity there, Karpenter may lack a price for the type, or this account's zone may not sell it"

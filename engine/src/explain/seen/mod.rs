@@ -1,6 +1,7 @@
 //! What logs and events say, set against the plan.
 
 mod gaps;
+mod reasons;
 mod room;
 
 use alloc::format;
@@ -15,7 +16,7 @@ use crate::base::{names, text};
 use crate::cluster::WorkloadId;
 use crate::cluster::class::Role;
 use crate::cluster::node::Node;
-use crate::logs::message::{Cause, Entry, Filter, Said};
+use crate::logs::message::{Cause, Entry, Said};
 use crate::logs::{Logs, MESSAGE_PATH, Seen, Target, can_replay, wording};
 
 const MOST_FAULTS: usize = 20;
@@ -35,8 +36,9 @@ enum Standing {
 }
 
 impl Explainer<'_> {
-    /// Disagreements first.
-    pub fn seen_findings(&self, logs: &Logs) -> Vec<Finding> {
+    /// Disagreements first. Takes out of `verdicts` the causes that rest on nothing but what is rebuilt
+    /// and assumed, where a message says better.
+    pub fn seen_findings(&self, logs: &Logs, verdicts: &mut Vec<Finding>) -> Vec<Finding> {
         let judge = |seen| {
             let workload = self.workload_of(seen);
             (self.standing(seen, workload, logs), seen, workload)
@@ -48,6 +50,15 @@ impl Explainer<'_> {
         let mut findings: Vec<Finding> = shown
             .map(|&(standing, seen, workload)| self.seen_finding(seen, standing, workload, logs))
             .collect();
+        let has_no_pool =
+            self.cluster.pools.iter().all(|it| it.assumed || self.is_logged(it.spec.meta.origin));
+        for &(standing, seen, workload) in all[..faults].iter().take(MOST_FAULTS) {
+            if let (Standing::Alone, Some(own)) = (standing, workload)
+                && (has_no_pool || (matches!(seen.target, Target::Rebuilt(_)) && self.refutes(seen, own)))
+            {
+                verdicts.retain(|cause| cause.workload.as_ref() != Some(&self.workloads[own.index()].id));
+            }
+        }
         let left_out = logs.left_out + all.len() - findings.len();
         if left_out > 0 {
             let message = format!(
@@ -122,15 +133,11 @@ impl Explainer<'_> {
             };
             logs.seen.iter().any(|it| !matches!(it.message.said, Said::NoNode { .. }) && is_same_pod(it))
         };
-        let is_final = |filters: &[(_, Filter)]| {
-            filters.iter().any(|(_, it)| matches!(it, Filter::Stock(it) if !it.advice.is_empty()))
-        };
         match (said, seen.target) {
             (Said::Nominated(_), _) | (_, Target::Settled) => Standing::Harmless,
             // Karpenter's own message, or the nodes themselves, say more than kube-scheduler does.
-            (Said::NoNode { filters, .. }, _)
-                if !is_final(filters)
-                    && (is_answered() || (workload.is_some() && self.has_given_nodes())) =>
+            (Said::NoNode { .. }, _)
+                if !said.is_final() && (is_answered() || (workload.is_some() && self.has_given_nodes())) =>
             {
                 Standing::Harmless
             }
@@ -144,6 +151,9 @@ impl Explainer<'_> {
             (Said::NoPool(entries), Target::Rebuilt(_))
                 if is_stuck && !entries.iter().all(is_rebuilt_whole) =>
             {
+                Standing::Alone
+            }
+            (Said::NoPool(_), _) if is_stuck && workload.is_some_and(|own| self.refutes(seen, own)) => {
                 Standing::Alone
             }
             (Said::NoPool(_) | Said::NoNode { .. }, _) if is_stuck => Standing::Agrees,
@@ -177,14 +187,25 @@ impl Explainer<'_> {
         );
         let gaps =
             if matches!(seen.target, Target::Settled) { Vec::new() } else { self.gaps(seen, workload) };
-        if standing == Standing::Disagrees {
+        if standing == Standing::Disagrees
+            && is_rebuilt
+            && !seen.message.said.entries().iter().any(can_replay)
+        {
+            lines = alloc::vec![
+                wording::meaning(&seen.message),
+                "The plan places the pod, but has only what this message shows of it, which is not its size or its rules. Paste its manifest.".into(),
+            ];
+        } else if standing == Standing::Disagrees {
             lines.extend(gaps.iter().cloned());
             lines.extend(gaps.is_empty().then(|| gaps::suspects(seen, logs)));
             lines = alloc::vec![lines.join(" "), wording::meaning(&seen.message)];
         } else {
             lines.push(wording::meaning(&seen.message));
-            let mut entries = seen.message.said.entries().iter().filter(|_| standing != Standing::Disagrees);
-            lines.extend(entries.find_map(|it| self.shortfall(it, workload?)));
+            let mut entries = seen.message.said.entries().iter();
+            lines.extend(entries.find_map(|it| {
+                self.shortfall(it, workload?)
+                    .filter(|_| workload.is_some_and(|own| !self.is_refuted(it, own)))
+            }));
             lines.extend((!gaps.is_empty()).then(|| gaps.join(" ")));
         }
         if matches!(seen.target, Target::Settled) {
@@ -222,7 +243,9 @@ impl Explainer<'_> {
 }
 
 fn is_rebuilt_whole(entry: &Entry) -> bool {
-    can_replay(entry) && !entry.causes.iter().any(|it| matches!(it, Cause::Conflict { by_volume: true, .. }))
+    let is_stood_in_for =
+        |it: &Cause| matches!(it, Cause::Conflict { by_volume: true, .. } | Cause::Topology(_));
+    can_replay(entry) && !entry.causes.iter().any(is_stood_in_for)
 }
 
 fn code(said: &Said) -> &'static str {

@@ -1,9 +1,11 @@
 //! Joins messages to the manifests, and adds the objects that they show and the input lacks.
 
+mod aliases;
 mod daemons;
 mod pods;
 mod pools;
 mod targets;
+mod topology;
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -81,6 +83,7 @@ pub fn read(sources: &[Source], namespace: &str, manifests: &mut Manifests) {
     if logs.seen.is_empty() {
         return;
     }
+    aliases::adopt_pools(&mut logs.seen, manifests);
     targets::find(&mut logs.seen, manifests);
     logs.version = version(&logs.seen, manifests);
     logs.zones = zones(&logs.seen, &mut manifests.symbols);

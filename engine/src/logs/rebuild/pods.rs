@@ -6,12 +6,16 @@ use alloc::sync::Arc;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::{Rebuilder, Target, constraint, exists, key, requests};
+use super::topology::open_domains;
+use super::{Rebuilder, Seen, Target, constraint, exists, key, requests};
 use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::quantity::Quantity;
+use crate::base::symbol::Sym;
 use crate::base::{Map, names};
-use crate::logs::message::{Cause, Entry, PodName, Requirement};
+use crate::cluster::class::requests_of;
+use crate::logs::message::{Amounts, Cause, Entry, Filter, Message, PodName, Requirement, Said};
+use crate::manifest::fragment;
 use crate::manifest::model::{
     Container, Meta, NodeTerm, ObjectRef, Operator, Pod, PodSpec, Toleration, TolerationOperator,
 };
@@ -20,15 +24,34 @@ use crate::scheduling::resources::Resources;
 
 const UNNAMED: &str = "pod-in-log";
 
-/// Whether it shows enough to meet the same refusal again. Limits and topology rest on nodes and
-/// pods that no message lists.
+/// Whether it shows enough to meet the same refusal again.
 pub fn can_replay(entry: &Entry) -> bool {
     entry.causes.iter().any(|cause| match cause {
-        Cause::Taint(_) | Cause::UnknownKey { .. } => true,
+        Cause::Taint(_) | Cause::UnknownKey { .. } | Cause::Limits { .. } => true,
         Cause::Conflict { allowed, .. } => allowed.is_some(),
         Cause::Types(types) => types.resources.is_some(),
-        Cause::Topology(_) | Cause::Limits { .. } | Cause::Stock(_) => false,
+        Cause::Topology(rule) => open_domains(rule).is_some(),
+        Cause::Stock(_) => false,
     })
+}
+
+/// The extended resources that kube-scheduler found too little of. The pod needs at least one of each.
+fn devices(said: &Said) -> Amounts {
+    let Said::NoNode { filters, .. } = said else { return Vec::new() };
+    let device = |(_, filter): &(_, Filter)| match filter {
+        Filter::Insufficient(name) if name.contains('/') => Some((name.clone(), Quantity::ONE)),
+        _ => None,
+    };
+    filters.iter().filter_map(device).collect()
+}
+
+/// Whether it shows a pod that a new node might take. No node helps one that Karpenter ignores.
+fn shows_pod(Message { said, pods, .. }: &Message) -> bool {
+    let is_tried = |it: &Entry| it.is_of_packing() || matches!(it.causes[..], [Cause::Topology(_)]);
+    match said {
+        Said::NoNode { .. } => !said.is_final() && !(pods.is_empty() && devices(said).is_empty()),
+        _ => said.entries().iter().any(|it| can_replay(it) || (is_tried(it) && !pods.is_empty())),
+    }
 }
 
 /// What the entries say outright that the pod requires, one to a key.
@@ -38,6 +61,7 @@ pub fn stated(entries: &[Entry]) -> Vec<Requirement> {
         let wanted = match cause {
             Cause::Conflict { wanted, .. } => wanted.clone(),
             Cause::UnknownKey { key, .. } => exists(key),
+            Cause::Topology(rule) if let Some(open) = open_domains(rule) => open,
             _ => continue,
         };
         match all.iter_mut().find(|it| it.key == wanted.key) {
@@ -52,10 +76,17 @@ pub fn stated(entries: &[Entry]) -> Vec<Requirement> {
 impl Rebuilder<'_> {
     pub(super) fn pods(&mut self) {
         let (mut made, daemons): (Map<PodName, Origin>, _) = (Map::default(), self.daemon_requests());
-        for at in self.current() {
+        // Karpenter's messages show more of a pod than kube-scheduler's.
+        let mut order = self.current();
+        order.order_by_key(|&at| !self.logs.seen[at].message.said.entries().iter().any(can_replay));
+        for at in order {
             let seen = &self.logs.seen[at];
-            let entries = seen.message.said.entries().to_vec();
-            if !matches!(seen.target, Target::Absent) || !entries.iter().any(can_replay) {
+            let said = seen.message.said.clone();
+            if let Target::Pod(_, name) = seen.target {
+                self.complete_fragment(name, said.entries(), &daemons, at);
+                continue;
+            }
+            if !matches!(seen.target, Target::Absent) || !shows_pod(&seen.message) || self.is_answered(seen) {
                 continue;
             }
             let mut pods = self.names(at);
@@ -76,7 +107,7 @@ impl Rebuilder<'_> {
                 format!("Pod/{}/{}", first.namespace, first.name)
             };
             let origin = self.origin(&object, at);
-            let spec = Arc::new(self.spec(&entries, &daemons, origin));
+            let spec = Arc::new(self.spec(&said, &daemons, origin));
             let symbols = &mut self.manifests.symbols;
             let owner = shares_owner.then(|| ObjectRef {
                 kind: symbols.intern("workload"),
@@ -108,6 +139,34 @@ impl Rebuilder<'_> {
         }
     }
 
+    /// Whether kube-scheduler's message is followed by Karpenter's word on the same pod.
+    fn is_answered(&self, Seen { message, .. }: &Seen) -> bool {
+        let answers = |it: &Message| {
+            matches!(it.said, Said::Nominated(_) | Said::NoPool(_))
+                && (it.pods.is_empty() || message.pods.is_empty() || it.pods.first() == message.pods.first())
+        };
+        matches!(message.said, Said::NoNode { .. }) && self.logs.seen.iter().any(|it| answers(&it.message))
+    }
+
+    /// A part of a pod that was pasted without its requests gets those of the message.
+    fn complete_fragment(&mut self, name: Sym, entries: &[Entry], daemons: &Resources, seen: usize) {
+        let is_bare = |it: &Pod| {
+            it.meta.name == name
+                && requests_of(&it.spec).iter().all(|(it, amount)| it == names::PODS || amount.0 == 0)
+        };
+        let shows_requests = entries.iter().any(|it| it.types().is_some_and(|it| it.resources.is_some()));
+        if shows_requests
+            && fragment::is_made_up(&self.manifests.symbols[name])
+            && let Some(at) = self.manifests.pods.iter().position(is_bare)
+        {
+            let origin = self.origin(&format!("the requests of Pod/{}", &self.manifests.symbols[name]), seen);
+            let requests = requests(&self.own_resources(entries, daemons), origin);
+            if let Some(container) = Arc::make_mut(&mut self.manifests.pods[at].spec).containers.last_mut() {
+                container.requests = requests;
+            }
+        }
+    }
+
     fn names(&self, seen: usize) -> Vec<PodName> {
         let mut pods = self.logs.seen[seen].message.pods.clone();
         if pods.is_empty() {
@@ -119,7 +178,11 @@ impl Rebuilder<'_> {
         pods
     }
 
-    fn spec(&mut self, entries: &[Entry], daemons: &Resources, origin: Origin) -> PodSpec {
+    fn spec(&mut self, said: &Said, daemons: &Resources, origin: Origin) -> PodSpec {
+        let entries = said.entries();
+        if entries.iter().flat_map(|it| &it.causes).any(|it| matches!(it, Cause::Topology(_))) {
+            self.doubt("a topology rule is planned as a requirement on the domains that it left open".into());
+        }
         let mut wanted = stated(entries);
         for implied in self.implied(entries) {
             match wanted.iter_mut().find(|it| it.key == implied.key) {
@@ -130,7 +193,8 @@ impl Rebuilder<'_> {
         }
         let expressions: Vec<_> = wanted.iter().flat_map(|it| self.expressions(it, origin)).collect();
         let term = (!expressions.is_empty()).then(|| NodeTerm { expressions, fields: Vec::new(), origin });
-        let requests = requests(&self.own_resources(entries, daemons), origin);
+        let requests =
+            requests(&self.own_resources(entries, daemons).plus(&self.resources(&devices(said))), origin);
         PodSpec {
             containers: vec![Container {
                 name: self.manifests.symbols.intern("main"),
@@ -139,7 +203,7 @@ impl Rebuilder<'_> {
                 ..Container::default()
             }],
             required_terms: term.into_iter().collect(),
-            tolerations: self.tolerations(entries, origin),
+            tolerations: self.tolerations(said, origin),
             origin,
             ..PodSpec::default()
         }
@@ -215,27 +279,20 @@ impl Rebuilder<'_> {
         })
     }
 
-    /// Karpenter tests taints first, so a pool that fails later has none that the pod minds.
-    fn tolerations(&self, entries: &[Entry], origin: Origin) -> Vec<Toleration> {
+    /// No message lists them, so the pod tolerates every taint that none shows it to mind.
+    fn tolerations(&self, said: &Said, origin: Origin) -> Vec<Toleration> {
         let symbols = &self.manifests.symbols;
-        let is_minded = |key| {
-            entries
+        let is_minded = |key| match said {
+            Said::NoNode { filters, .. } => filters
+                .iter()
+                .any(|(_, it)| matches!(it, Filter::Taint(Some(taint)) if taint.key == symbols[key])),
+            _ => said
+                .entries()
                 .iter()
                 .flat_map(|it| &it.causes)
-                .any(|it| matches!(it, Cause::Taint(taint) if taint.key == symbols[key]))
+                .any(|it| matches!(it, Cause::Taint(taint) if taint.key == symbols[key])),
         };
-        let passed = |pool: &&_| {
-            entries.iter().any(|it| {
-                !it.causes.is_empty() && it.pool.as_ref().is_none_or(|name| self.is_named(pool, name))
-            })
-        };
-        let taints = self
-            .manifests
-            .pools
-            .iter()
-            .filter(passed)
-            .flat_map(|it| &it.taints)
-            .filter(|it| !is_minded(it.key));
+        let taints = self.manifests.pools.iter().flat_map(|it| &it.taints).filter(|it| !is_minded(it.key));
         let toleration = |key| Toleration {
             key,
             operator: TolerationOperator::Exists,

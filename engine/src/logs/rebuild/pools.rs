@@ -9,9 +9,10 @@ use super::{Rebuilder, exists, pods};
 use crate::base::names;
 use crate::base::order::Order;
 use crate::base::origin::At;
+use crate::base::quantity::Quantity;
 use crate::base::version::Version;
-use crate::logs::message::{Cause, Entry, Requirement};
-use crate::manifest::model::{ApiVersion, Meta, NodePool, Operator, Taint};
+use crate::logs::message::{Cause, Entry, Requirement, Topology};
+use crate::manifest::model::{Amount, ApiVersion, Meta, NodePool, Operator, Shut, Taint};
 
 const MOST_POOLS: usize = 100;
 
@@ -38,7 +39,12 @@ impl Rebuilder<'_> {
                     .filter(|it| it.operator != Operator::DoesNotExist)
                     .map(|it| it.key),
             );
-            for entry in entries.iter().filter(|it| pods::can_replay(it) && !(has_v1 && it.is_provisioner)) {
+            let shows_pool = |it: &&Entry| {
+                pods::can_replay(it)
+                    || (it.pool.is_some()
+                        && (it.is_of_packing() || matches!(it.causes[..], [Cause::Topology(_)])))
+            };
+            for entry in entries.iter().filter(shows_pool).filter(|it| !(has_v1 && it.is_provisioner)) {
                 let name = match &entry.pool {
                     Some(name) if given.contains(&name.as_str()) => continue,
                     Some(name) => name.clone(),
@@ -59,12 +65,13 @@ impl Rebuilder<'_> {
         }
         wanted_keys.order();
         wanted_keys.dedup();
+        let has_own = !given.is_empty();
         for (name, sightings) in sightings.iter().take(MOST_POOLS) {
-            self.pool(name, sightings, &wanted_keys);
+            self.pool(name, sightings, &wanted_keys, has_own);
         }
     }
 
-    fn pool(&mut self, name: &str, sightings: &[(usize, Entry)], wanted_keys: &[String]) {
+    fn pool(&mut self, name: &str, sightings: &[(usize, Entry)], wanted_keys: &[String], has_own: bool) {
         let entries: Vec<&Entry> = sightings.iter().map(|(_, entry)| entry).collect();
         let (kind, api) = match self.logs.version {
             _ if entries[0].is_provisioner => ("Provisioner", ApiVersion::V1alpha5),
@@ -103,6 +110,18 @@ impl Rebuilder<'_> {
             }));
         }
 
+        pool.shut = match entries[0].causes[..] {
+            [Cause::Limits { .. }] => Some(Shut::AtLimits),
+            // It would take any pod that the input's own pools rightly refuse.
+            _ if has_own && entries.iter().all(|it| it.types().is_none()) => Some(Shut::TypesUnknown),
+            _ => None,
+        };
+        pool.limits.extend(pool.shut.map(|_| Amount {
+            resource: names::CPU,
+            quantity: Quantity::ZERO,
+            origin,
+        }));
+
         let lists = entries.iter().filter_map(|it| it.types()).flat_map(|it| &it.requirements);
         let named = lists.filter(|it| it.key.ends_with("nodeclass")).find_map(|it| it.values.first());
         let named = named.map(|it| self.manifests.symbols.intern(it));
@@ -126,8 +145,12 @@ impl Rebuilder<'_> {
 fn requirements(entries: &[&Entry]) -> Vec<Requirement> {
     let mut all: Vec<Requirement> = Vec::new();
     for cause in entries.iter().flat_map(|it| &it.causes) {
-        let Cause::Conflict { wanted, allowed: Some(allowed), .. } = cause else { continue };
-        if !allowed.is_added() && all.iter().all(|it| it.key != wanted.key) {
+        let allowed = match cause {
+            Cause::Conflict { allowed: Some(it), .. } => it,
+            Cause::Topology(Topology { node_domains: Some(it), .. }) if it.operator != Operator::Exists => it,
+            _ => continue,
+        };
+        if !allowed.is_added() && all.iter().all(|it| it.key != allowed.key) {
             all.push(allowed.clone());
         }
     }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Seen, Target};
+use super::{Seen, Target, aliases};
 use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::symbol::Sym;
@@ -41,9 +41,12 @@ pub fn name_conditions(conditions: Vec<Message>, source: u32, manifests: &Manife
 }
 
 pub fn find(seen: &mut [Seen], manifests: &Manifests) {
-    let mut index = Index { manifests, pods: Map::default(), workloads: Map::default() };
+    let mut index =
+        Index { manifests, pods: Map::default(), workloads: Map::default(), nameless: Vec::new() };
     manifests.pods.iter().for_each(|it| index.pods.entry(it.meta.name).or_default().push(it));
     index.roots().for_each(|it| index.workloads.entry(it.meta.name).or_default().push(it));
+    let is_nameless = |it: &(Sym, Target)| aliases::is_nameless(&manifests.symbols[it.0]);
+    index.nameless = index.candidates().filter(is_nameless).take(aliases::MOST_NAMELESS).collect();
     let is_dump = !manifests.nodes.is_empty() && manifests.pods.iter().any(|it| it.node.is_some());
     for seen in seen.iter_mut().filter(|it| it.message.said.is_about_a_pod()) {
         let pods = &seen.message.pods;
@@ -55,7 +58,7 @@ pub fn find(seen: &mut [Seen], manifests: &Manifests) {
                 Target::Settled
             }
             (None, Some(name)) => {
-                index.owner(name).map_or(Target::Absent, |it| Target::Workload(it.meta.origin))
+                index.owner(name).map_or_else(|| index.nameless(name), |it| Target::Workload(it.meta.origin))
             }
             (None, None) => index.only(),
         };
@@ -70,6 +73,7 @@ struct Index<'a> {
     manifests: &'a Manifests,
     pods: Map<Sym, Vec<&'a Pod>>,
     workloads: Map<Sym, Vec<&'a Workload>>,
+    nameless: Vec<(Sym, Target)>,
 }
 
 impl<'a> Index<'a> {
@@ -110,14 +114,25 @@ impl<'a> Index<'a> {
         })
     }
 
+    /// An object whose name is a template's or made up, and so may be this pod's.
+    fn nameless(&self, pod: &PodName) -> Target {
+        let stems =
+            || core::iter::successors(Some(pod.name.as_str()), |it| Some(it.rsplit_once('-')?.0)).take(3);
+        let may_be = |name: Sym| stems().any(|it| aliases::may_be(&self.manifests.symbols[name], it));
+        self.nameless.iter().find(|it| may_be(it.0)).map_or(Target::Absent, |it| it.1)
+    }
+
+    /// All that a message could be about, by name.
+    fn candidates(&self) -> impl Iterator<Item = (Sym, Target)> + use<'a> {
+        let workloads = self.roots().filter(|it| it.kind != WorkloadKind::DaemonSet);
+        let pods = self.manifests.pods.iter().filter(|it| is_waiting(it));
+        let pods = pods.map(|it| (it.meta.name, Target::Pod(it.meta.namespace, it.meta.name)));
+        workloads.map(|it| (it.meta.name, Target::Workload(it.meta.origin))).chain(pods)
+    }
+
     /// For a message that names no pod.
     fn only(&self) -> Target {
-        let workloads = self
-            .roots()
-            .filter(|it| it.kind != WorkloadKind::DaemonSet)
-            .map(|it| Target::Workload(it.meta.origin));
-        let pods = self.manifests.pods.iter().filter(|it| is_waiting(it));
-        let mut all = workloads.chain(pods.map(|it| Target::Pod(it.meta.namespace, it.meta.name)));
+        let mut all = self.candidates().map(|(_, target)| target);
         match (all.next(), all.next()) {
             (Some(only), None) => only,
             (Some(_), Some(_)) => Target::Unclear,

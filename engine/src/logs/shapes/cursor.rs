@@ -2,6 +2,8 @@
 
 use core::str::FromStr;
 
+use crate::paste::placeholder;
+
 /// No label key is longer.
 const MOST_WORD_BYTES: usize = 317;
 
@@ -48,9 +50,16 @@ impl<'t> Cursor<'t> {
         Some(value)
     }
 
-    /// A name, a key, a value or a quantity.
+    /// A name, a key, a value or a quantity, in which someone may have put `<omitted>`.
     pub fn word(&mut self) -> Option<&'t str> {
-        let length = self.rest().bytes().take(MOST_WORD_BYTES + 1).position(|it| !is_word_byte(it))?;
+        let mut length = 0;
+        loop {
+            let mut ahead = self.rest().bytes().take(MOST_WORD_BYTES + 1).skip(length);
+            length += ahead.position(|it| !is_word_byte(it))?;
+            let rest = Some(&self.rest()[length..]).filter(|it| it.starts_with(['<', '$', '[']));
+            let Some(hidden) = rest.and_then(placeholder::length) else { break };
+            length += hidden;
+        }
         let (word, rest) = self.rest().split_at(length);
         (length > 0 && !word.ends_with("..") && !rest.starts_with('~')).then(|| {
             self.at += length;

@@ -10,6 +10,8 @@ const MOST_BYTES: usize = 256 << 10;
 /// How many lines a message may be folded or wrapped over before the phrase that shows it.
 pub const MOST_FOLDS: usize = 40;
 const MOST_KEY_BYTES: usize = 256;
+const LONG_KINDS: [&str; 5] =
+    ["schedule pod", "incompatible ", "no instance type", "unsatisfiable ", "nodes are available"];
 const MESSAGE_KEYS: [&str; 6] = ["message", "Message", "note", "error", "msg", "reason"];
 
 pub struct Extent {
@@ -162,6 +164,7 @@ fn starts_afresh(line: &str) -> bool {
 fn wrapped_end(text: &str, start: usize) -> usize {
     let first = line_at(text, start);
     let (mut end, mut last) = (start + first.len(), first);
+    let is_long_kind = LONG_KINDS.iter().any(|it| first.contains(it));
     for line in text[end..].split_inclusive('\n') {
         // People give each pool's entry a paragraph.
         if line.trim().is_empty() && last.trim_end().trim_end_matches('`').ends_with(';') {
@@ -171,7 +174,11 @@ fn wrapped_end(text: &str, start: usize) -> usize {
         let is_open =
             last.trim_end().trim_end_matches('`').ends_with([',', ';']) || last.rfind('[') > last.rfind(']');
         let hangs = indent(line) > indent(first) && !starts_item(line) && key_of(first).is_none();
-        if starts_afresh(line) || key_of(line).is_some() || !(is_open || hangs) {
+        // Mail and chat wrap at any space.
+        let goes_on = is_long_kind
+            && content(line).starts_with(|it: char| it.is_ascii_lowercase() || "[({".contains(it))
+            && !last.trim_end().ends_with(['.', '`']);
+        if starts_afresh(line) || key_of(line).is_some() || !(is_open || hangs || goes_on) {
             break;
         }
         (end, last) = (end + line.len(), line);

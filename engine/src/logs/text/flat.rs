@@ -6,6 +6,9 @@ use core::ops::Range;
 
 use crate::base::order::Order;
 
+const ENTITIES: [(&str, char); 5] =
+    [("gt;", '>'), ("lt;", '<'), ("quot;", '"'), ("#34;", '"'), ("#39;", '\'')];
+
 pub struct Flat {
     /// ASCII, with single spaces. It ends in a line break only if the record did.
     pub text: String,
@@ -60,6 +63,9 @@ fn first(rest: &str, previous: Option<u8>) -> (Option<char>, usize) {
     let is_word = |byte: Option<u8>| byte.is_some_and(|it| it.is_ascii_alphanumeric());
     match character {
         '\\' => escape(rest),
+        '&' if let Some((name, it)) = ENTITIES.iter().find(|it| after.starts_with(it.0)) => {
+            (Some(*it), 1 + name.len())
+        }
         '\u{1b}' => (None, after.bytes().take(16).position(|it| it == b'm').map_or(1, |at| at + 2)),
         // YAML and CSV double a quote.
         '\'' if after.starts_with('\'') => (Some('\''), 2),

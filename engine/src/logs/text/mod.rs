@@ -23,8 +23,9 @@ pub struct Record {
     pub is_exported: bool,
 }
 
-/// Each byte is in at most one record, which keeps the time linear.
-pub fn records(text: &str) -> impl Iterator<Item = Record> {
+/// Each byte is in at most one record, which keeps the time linear. A record of several lines comes
+/// a second time with its lines joined, since a break may stand for a space or for nothing.
+pub fn records(text: &str) -> impl Iterator<Item = (Record, Option<Record>)> {
     let (mut private, mut described) = (Private::new(text), Described::default());
     let (mut searched, mut taken) = (0, 0);
     core::iter::from_fn(move || {
@@ -37,17 +38,20 @@ pub fn records(text: &str) -> impl Iterator<Item = Record> {
             let extent::Extent { range, is_field, breaks } = extent::around(text, taken, found);
             described.pass(&text[taken..range.start]);
             (searched, taken) = (range.end, range.end);
-            let flat = Flat::new(text, range.clone(), &private.within(range.clone()), &breaks);
-            let subject = Subject::of(&flat.text, &described);
-            let in_object = subject::is_api_object(&flat.text, is_field);
-            let is_exported = super::exported::is_document(&flat.text);
-            return Some(Record {
-                is_comment: is_comment(text, range),
-                flat,
-                subject,
-                in_object,
-                is_exported,
-            });
+            let hidden = private.within(range.clone());
+            let record = |breaks: &[Range<usize>]| {
+                let flat = Flat::new(text, range.clone(), &hidden, breaks);
+                Record {
+                    subject: Subject::of(&flat.text, &described),
+                    in_object: subject::is_api_object(&flat.text, is_field),
+                    is_comment: is_comment(text, range.clone()),
+                    is_exported: super::exported::is_document(&flat.text),
+                    flat,
+                }
+            };
+            let possible =
+                (!is_field && breaks.is_empty()).then(|| wrap::possible_breaks(text, range.clone()));
+            return Some((record(&breaks), possible.filter(|it| !it.is_empty()).map(|it| record(&it))));
         }
     })
 }

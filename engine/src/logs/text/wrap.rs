@@ -21,7 +21,7 @@ pub fn around(text: &str, found: usize) -> Option<Wrapped> {
     let mut starts = core::iter::successors(Some(line_start(text, found)), earlier).take(MOST_FOLDS);
     let first = starts.find(|&it| opens_line(short_line(it)))?;
     let bare = |start| short_line(start).trim_end_matches(['\r', '\n']);
-    let width = Some(bare(first).len()).filter(|it| WIDTHS.contains(it))?;
+    let width = Some(bare(first).len()).filter(|it| WIDTHS.contains(it) && !bare(first).starts_with('│'))?;
 
     let (mut start, mut breaks, mut full) = (first, Vec::new(), 0);
     // A line one short has lost the space that it ended in.
@@ -39,4 +39,18 @@ pub fn around(text: &str, found: usize) -> Option<Wrapped> {
 
 fn opens_line(line: &str) -> bool {
     ["{\"level\"", "ERROR", "INFO", "DEBUG", "Warning ", "Normal "].iter().any(|it| line.contains(it))
+}
+
+/// Each line break in the range that may have fallen inside a word, with any frame around it.
+pub fn possible_breaks(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
+    let record = text[range.clone()].trim_end();
+    let breaks = record.match_indices('\n').take(MOST_FOLDS).filter_map(|(at, _)| {
+        let (before, after) = (record[..at].trim_end_matches('\r'), &record[at + 1..]);
+        let before = before.strip_suffix(" │").unwrap_or(before);
+        let after = ["│ ", "> "].iter().find_map(|it| after.strip_prefix(it)).unwrap_or(after);
+        // One that ends a clause stands for a space, unless JSON goes on.
+        let is_space = before.ends_with([',', ';']) && !after.starts_with(['"', '\\']);
+        (!is_space).then(|| range.start + before.len()..range.start + record.len() - after.len())
+    });
+    breaks.collect()
 }

@@ -46,6 +46,7 @@ pub fn node_pool(root: Field, meta: Meta) {
     }
 
     let pool = NodePool {
+        shut: None,
         meta,
         api,
         weight: weight(spec),

@@ -18,6 +18,8 @@ use crate::yaml::{Node, Scalar, Value};
 
 /// The names that operators give a number of pods, or of groups of them.
 pub const COUNTS: Keys = keys!(replicas count parallelism);
+/// How many pods each replica has, in a RayCluster and a LeaderWorkerSet.
+pub const SIZES: Keys = keys!(numOfHosts size);
 pub const PART_NAMES: Keys = keys!(name groupName);
 /// A policy describes other pods under these, and an analysis runs its own only for a moment.
 pub const NOT_ITS_OWN: Keys = keys!(rules metrics);
@@ -104,6 +106,17 @@ fn find_templates<'a>(field: Field<'a>, count: Option<At<u32>>, name: &'a str, f
         // A list's items have names of their own, and `template` tells no part from another.
         let is_name = child.node().is_some_and(|it| it.items().is_empty())
             && !matches!(key, "spec" | "template" | "podTemplate");
+        let size = |key| node.get(key).filter(|it| is_number(it)).and_then(|_| field.get(key).count_at());
+        let size = match key {
+            // The size counts the leader too.
+            "workerTemplate" => size("size").map(|it| {
+                At::new(it.value.saturating_sub(node.get("leaderTemplate").is_some().into()), it.origin)
+            }),
+            _ => size("numOfHosts"),
+        };
+        let count = size
+            .map(|it| At::new(it.value.saturating_mul(count.map_or(1, |it| it.value)), it.origin))
+            .or(count);
         find_templates(child, count, if is_name { key } else { name }, found);
     }
 }

@@ -46,6 +46,14 @@ pub struct NodePool {
     pub auto_mode: Option<Origin>,
     /// Before v1, the kubelet's settings are the pool's.
     pub kubelet: Option<Kubelet>,
+    /// Set on a pool that is rebuilt from a log, whose limit of 0 then stands for this.
+    pub shut: Option<Shut>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shut {
+    AtLimits,
+    TypesUnknown,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

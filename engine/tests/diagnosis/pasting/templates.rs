@@ -137,3 +137,32 @@ fn scripts_and_annotations_hold_no_placeholders() {
     ]);
     assert!(Input::read(&[Source::new("input.yaml", text)]).findings().is_empty());
 }
+
+#[test]
+fn a_fix_adds_nothing_under_a_condition_that_it_does_not_need() {
+    let pool = changed(&[(
+        "      requirements:",
+        "      taints: [{key: own, effect: NoSchedule}]\n      requirements:",
+    )]);
+    let text = format!(
+        "{}\n      {{{{- if .a }}}}\n      hostNetwork: false\n      {{{{- end }}}}\n",
+        pool.trim_end()
+    );
+    let fixed = fix(&text).texts.remove(0);
+    assert!(fixed.contains("false\n      {{- end }}\n      tolerations:"), "{fixed}");
+}
+
+#[test]
+fn an_exported_template_can_still_be_filled() {
+    let text = changed(&[
+        ("replicas: 6", "replicas: {{ .Values.n }}"),
+        ("[\"4\"]", "[\"${n}\"]"),
+        ("[c, m, r]", "${LIST}"),
+    ]);
+    let export = dryfit_engine::export(&[Source::new("input.yaml", text)], &Options::default(), &|_| {}).text;
+    let mut options = Options::default();
+    options.set = [("n", "5"), ("LIST", "[m]")].map(|(name, value)| (name.into(), value.into())).into();
+    let input = Input::read_with(&[Source::new("export.yaml", export)], "default", &options);
+    let plan = Simulation::run(input, catalog(REGION), &options).unwrap().plan();
+    assert_eq!((codes(&plan), plan.summary.scheduled), (vec![], 5));
+}

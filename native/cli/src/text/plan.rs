@@ -5,7 +5,7 @@ use std::path::Path;
 use dryfit_engine::Source;
 use dryfit_engine::report::{Claim, Finding, Pass, Plan, Severity, Summary};
 
-use super::page::{BAD, DIM, GOOD, PLAIN, Page};
+use super::page::{BAD, DIM, GOOD, PLAIN, Page, WARN};
 use super::words::{count, left_out, list, money, number};
 use super::{findings, nodes, workloads};
 
@@ -42,6 +42,15 @@ pub fn verdict(page: &mut Page, summary: &Summary, findings: &[Finding]) {
         (pods, pending) => format!("{} of {} pods stay Pending", number(pending), number(pods)),
     };
     match (summary.pending, errors) {
+        (0, _) if findings.iter().any(|it| it.code == "log-disagrees") => {
+            let (sign, style) = if errors == 0 { ("!", WARN) } else { ("✗", BAD) };
+            page.labelled(
+                sign,
+                style,
+                style,
+                &format!("{pods} in this plan, but a log or an event shows a failure"),
+            )
+        }
         (0, 0) => page.labelled("✓", GOOD, GOOD, &pods),
         (0, _) => {
             page.labelled("✗", BAD, BAD, &format!("{pods}, but the input has {}", count(errors, "error")))

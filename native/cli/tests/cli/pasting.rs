@@ -10,10 +10,12 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 
 #[test]
 fn utf16_is_read_and_a_fix_writes_it_back() {
-    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
-        let folder = Folder::with(&[("all.yaml", &utf16(&misspelt(), bytes))]);
+    let orders = [u16::to_le_bytes, u16::to_be_bytes];
+    // With the mark, and without.
+    for (bytes, start) in orders.into_iter().flat_map(|it| [(it, 0), (it, 2)]) {
+        let folder = Folder::with(&[("all.yaml", &utf16(&misspelt(), bytes)[start..])]);
         assert_eq!(folder.run("fix --write all.yaml", "").status, 0);
-        assert_eq!(fs::read(folder.path("all.yaml")).unwrap(), utf16(&working(), bytes));
+        assert_eq!(fs::read(folder.path("all.yaml")).unwrap(), utf16(&working(), bytes)[start..]);
     }
 }
 
@@ -40,4 +42,11 @@ fn a_flag_fills_a_placeholder_and_wins_over_the_defaults() {
     assert_eq!(pods(folder.run("plan -o json", &template)), Some(4));
     assert_eq!(pods(folder.run("plan -o json --set COUNT=5", &template)), Some(5));
     piped("plan --set COUNT", &template).assert_refused(&["CLUSTER=prod"]);
+}
+
+#[test]
+fn a_disagreement_with_a_log_is_in_the_first_line() {
+    let run =
+        piped("plan", &format!("{}\nFailed to schedule pod, did not tolerate a=b:NoSchedule\n", working()));
+    assert!(run.stdout.lines().next().unwrap().contains("but a log or an event shows a failure"), "{run:?}");
 }
