@@ -21,9 +21,11 @@ extern "C" {
     /// Drops every request, and ends the one that runs.
     pub fn cancel();
 
-    /// Says which catalog the editor's suggestions come from.
+    #[wasm_bindgen(js_name = suggestedRegion)]
+    fn suggested_region() -> Option<String>;
+
     #[wasm_bindgen(js_name = suggestFrom)]
-    pub fn suggest_from(region: &str, catalog: Option<&str>);
+    fn suggest_from_catalog(region: &str, catalog: Option<&str>);
 }
 
 /// All that a plan depends on.
@@ -117,4 +119,12 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> Result<Arc<T>, Failure> {
         message: format!("the page cannot read the engine's report ({error}): reload it"),
         crashed: false,
     })
+}
+
+/// Says which catalog the editor's suggestions come from, given the region of the question's plan.
+pub fn suggest_from(region: &str, Question { text, options, catalog, .. }: &Question) {
+    // A half-typed line can hide the object that names the region, just when its values are wanted.
+    let was_inferred = options.region.is_none() && catalog.is_none() && !text.contains(region);
+    let earlier = suggested_region().filter(|earlier| was_inferred && text.contains(earlier));
+    suggest_from_catalog(earlier.as_deref().unwrap_or(region), catalog.as_ref().map(|it| &*it.text));
 }

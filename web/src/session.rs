@@ -202,7 +202,7 @@ impl Session {
         if whole || answer.result.is_err() {
             self.editor.mark(answer.result.as_ref().map_or(&[], |plan| &plan.findings));
             if let Ok(plan) = &answer.result {
-                engine::suggest_from(&plan.region, question.catalog.as_ref().map(|it| &*it.text));
+                engine::suggest_from(&plan.region, &question);
             }
             self.whole.set(Some((answer.clone(), json.unwrap_or_default().into())));
         } else if let Some((known, _)) =

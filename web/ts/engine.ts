@@ -29,6 +29,10 @@ export function preload(region: string): void {
 
 let source: { region: string; catalog?: string; words?: Promise<Vocabulary | undefined> } | undefined;
 
+export function suggestedRegion(): string | undefined {
+  return source?.region;
+}
+
 export function suggestFrom(region: string, catalog?: string): void {
   if (source?.region !== region || source.catalog !== catalog) source = { region, catalog };
 }

@@ -72,7 +72,12 @@ fn earlier(desk: Desk, close: Callback<()>) -> Option<impl IntoView> {
 
 /// Enough to know a text by: its first kinds, or else its first line.
 fn name(draft: &Draft) -> String {
-    let kinds: Vec<_> = draft.text.lines().filter_map(|line| line.strip_prefix("kind: ")).take(5).collect();
+    let mut kinds = Vec::new();
+    for kind in draft.text.lines().filter_map(|line| line.strip_prefix("kind: ")) {
+        if kinds.len() < 5 && !kinds.contains(&kind) {
+            kinds.push(kind);
+        }
+    }
     let first = draft.text.trim_start().lines().next().unwrap_or("An empty text");
     if kinds.is_empty() { first.into() } else { kinds.join(", ") }.chars().take(80).collect()
 }

@@ -1,5 +1,6 @@
 // CodeMirror, behind the few methods that `src/editor.rs` calls.
 
+import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import {
   defaultKeymap,
   history,
@@ -18,6 +19,7 @@ import {
   EditorView,
   highlightActiveLineGutter,
   highlightSpecialChars,
+  type KeyBinding,
   keymap,
   lineNumbers,
   placeholder,
@@ -37,6 +39,15 @@ const highlighting = HighlightStyle.define([
   { tag: [tags.labelName, tags.typeName, tags.keyword], class: "yaml-anchor" },
   { tag: [tags.meta, tags.separator, tags.punctuation], class: "yaml-punctuation" },
 ]);
+
+/** CodeMirror's own way out needs two presses if there is a selection, and lasts two seconds. */
+const leaveKey: KeyBinding = {
+  key: "Escape",
+  run(view) {
+    view.setTabFocusMode(60_000);
+    return false;
+  },
+};
 
 function isKeystroke(transaction: Transaction): boolean {
   return (
@@ -68,12 +79,15 @@ export class Editor {
         history(),
         search({ top: true }),
         yaml(),
+        closeBrackets(),
         syntaxHighlighting(highlighting),
         completion(vocabulary),
         hover(vocabulary),
         placeholder("Paste or drop NodePools, workloads, kubectl's output or Karpenter's logs"),
         keymap.of([
+          leaveKey,
           quickFixKey,
+          ...closeBracketsKeymap,
           ...defaultKeymap,
           ...historyKeymap,
           ...searchKeymap,
