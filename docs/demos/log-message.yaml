@@ -1,2 +1,2 @@
 # An event of kube-scheduler's, and nothing else.
-Warning  FailedScheduling  pod/web  0/3 nodes are available: 3 Insufficient cpu.
+Warning  FailedScheduling  pod/web  0/3 nodes are available: pod has unbound immediate PersistentVolumeClaims.

@@ -19,6 +19,7 @@ fn exported(text: &str) -> String {
 
 fn gist(mut plan: Plan) -> (Vec<String>, serde_json::Value) {
     plan.workloads.iter_mut().for_each(|it| it.location = None);
+    plan.workloads.iter_mut().flat_map(|it| &mut it.spreads).for_each(|it| it.location = None);
     let findings = plan.findings.drain(..).filter(|it| !OF_THE_TEXT.contains(&&*it.code));
     (
         findings.map(|it| format!("{} {:?}", it.code, it.workload)).collect(),

@@ -49,7 +49,7 @@ fn devices(said: &Said) -> Amounts {
 fn shows_pod(Message { said, pods, .. }: &Message) -> bool {
     let is_tried = |it: &Entry| it.is_of_packing() || matches!(it.causes[..], [Cause::Topology(_)]);
     match said {
-        Said::NoNode { .. } => !said.is_final() && !(pods.is_empty() && devices(said).is_empty()),
+        Said::NoNode { .. } => !said.is_final() && (!pods.is_empty() || !devices(said).is_empty()),
         _ => said.entries().iter().any(|it| can_replay(it) || (is_tried(it) && !pods.is_empty())),
     }
 }

@@ -3,10 +3,6 @@
 /// A message is read from its start, so one phrase anywhere in it is enough.
 const PHRASES: &[&str] = &[
     "schedule pod",
-    "schedule\u{a0}pod",
-    "instance\u{a0}type",
-    "incompatible\u{a0}",
-    "nodes\u{a0}are\u{a0}available",
     "should schedule on",
     "nodes are available",
     "incompatible with",
