@@ -26,15 +26,16 @@ pageTest("a paste shows its zones and a rejection, and an edit changes both", as
   await playground.retype("replicas: 4", "replicas: 6");
   assert.equal(await playground.pods("eu-west-1a", "default/web"), 3);
   await playground.retype("2300m", "requests: {cpu: 500m}");
+  await playground.showTypes();
   assert.match(await row.innerText(), /Eligible/);
 });
 
 pageTest("a reason selects its line", async (playground) => {
   await playground.paste(SPREAD);
-  await (await playground.typeRow("c5.4xlarge")).getByRole("button").click();
+  await (await playground.typeRow("c5.4xlarge")).locator("button.reason").click();
   assert.equal(await playground.selectedLine(), lineOf(SPREAD, "instance-family"));
 
-  await (await playground.typeRow("m5.large")).getByRole("button").press("Enter");
+  await (await playground.typeRow("m5.large")).locator("button.reason").press("Enter");
   assert.equal(await playground.selectedLine(), lineOf(SPREAD, "2300m"));
 });
 
@@ -42,7 +43,7 @@ pageTest("characters beyond ASCII do not shift a selection", async (playground) 
   const select = async (image: string) => {
     const container = `- {image: "${image}", name: web, resources: {requests: {cpu: 2300m}}}\n`;
     await playground.paste(`# ${image}\n${SPREAD.replace(/- name: web\n.*/s, container)}`);
-    await (await playground.typeRow("m5.large")).getByRole("button").click();
+    await (await playground.typeRow("m5.large")).locator("button.reason").click();
     return playground.selection();
   };
   const expected = await select("web");
@@ -53,6 +54,7 @@ pageTest("characters beyond ASCII do not shift a selection", async (playground) 
 pageTest("a step of the funnel selects its line and lists what it rejects", async (playground) => {
   const { page } = playground;
   await playground.paste(SPREAD);
+  await playground.showTypes();
   const funnel = page.getByRole("list", { name: "Funnel" });
   const survivors = await funnel.locator(".remaining").last().innerText();
   await page.getByRole("button", { name: `Eligible ${survivors}`, exact: true }).click();
@@ -78,11 +80,11 @@ pageTest("the explanation is of the chosen workload and pool", async (playground
   assert.doesNotMatch(await row.innerText(), /Eligible/);
 });
 
-pageTest("a zone that counts but cannot be launched into shows its cause", async (playground) => {
+pageTest("a zone that counts but cannot be launched into is marked", async (playground) => {
   await playground.paste(documents(POOL, WEB, TAINTED_NODE));
   assert.match(
     await playground.group("eu-west-1c").locator(".cause").innerText(),
-    /no node can be launched.*default\/web.*fargate-1/s,
+    /no node can be launched.*default\/web/s,
   );
   assert.equal(await playground.group("eu-west-1a").locator(".cause").count(), 0);
   assert.equal(await playground.pods("Pending", "default/web"), 2);

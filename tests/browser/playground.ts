@@ -153,8 +153,15 @@ export class Playground {
     return labels.reduce((sum, label) => sum + Number.parseInt(label?.replaceAll(",", "") ?? "", 10), 0);
   }
 
+  /** Scrolls to the instance types, which are worked out only in sight, and waits for them. */
+  async showTypes(): Promise<void> {
+    await this.page.locator(".instance-types").evaluate((section) => section.scrollIntoView());
+    await this.page.locator(".instance-types:not(.stale)").waitFor();
+  }
+
   /** Searches for an instance type, and gives its row. */
   async typeRow(name: string): Promise<Locator> {
+    await this.showTypes();
     await this.page.getByRole("searchbox", { name: "Search instance types" }).fill(name);
     return this.page
       .getByRole("row")

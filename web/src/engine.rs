@@ -79,15 +79,7 @@ struct Source<'a> {
 /// The lane of the plan that the page shows.
 pub const MAIN_LANE: &str = "answer";
 
-/// Gives `None` if a later request took this one's place.
-pub async fn ask<T: DeserializeOwned>(
-    question: &Question,
-    report: Report<'_>,
-) -> Option<Result<Arc<T>, Failure>> {
-    ask_in(MAIN_LANE, question, report).await
-}
-
-/// Only a later request in the same lane takes this one's place.
+/// Gives `None` if a later request in the same lane took this one's place.
 pub async fn ask_in<T: DeserializeOwned>(
     lane: &'static str,
     question: &Question,
@@ -103,7 +95,10 @@ pub async fn ask_for_json(
 ) -> Option<Result<String, Failure>> {
     let sources = [Source { name: FILE, text: &question.text }];
     let catalog = question.catalog.as_ref().map(|snapshot| &*snapshot.text);
-    let request = Request { sources, options: &question.options, catalog, report };
+    // The text may lose a workload or a zone that a what-if control names, and must still get its answer.
+    let mut options = question.options.clone();
+    options.lenient = true;
+    let request = Request { sources, options: &options, catalog, report };
     let request = request.serialize(&Serializer::json_compatible()).expect("a request is plain data");
     Some(match ask_worker(request, lane).await {
         Ok(json) => Ok(json.as_string()?),

@@ -12,11 +12,14 @@ mod draft;
 mod editor;
 mod engine;
 mod examples;
+mod follow_up;
 mod format;
 mod markdown;
 mod session;
+mod sight;
 mod storage;
 mod view;
+mod what_if;
 mod wording;
 
 use wasm_bindgen::prelude::wasm_bindgen;

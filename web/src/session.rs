@@ -5,8 +5,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use dryfit_engine::report::{Explanation, Fix, Plan, Workload};
-use dryfit_engine::{Effort, Query};
+use dryfit_engine::Effort;
+use dryfit_engine::report::{Fix, Plan};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -19,19 +19,15 @@ use crate::engine::{self, Failure, MAIN_LANE, Question, Report};
 const PAUSE: Duration = Duration::from_millis(200);
 
 #[derive(Clone)]
-struct Answer<Q, T> {
-    question: Q,
-    result: Result<Arc<T>, Failure>,
+struct Answer {
+    question: Question,
+    result: Result<Arc<Plan>, Failure>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Session {
     pub editor: Editor,
     pub question: RwSignal<Question>,
-    /// The workload and pool that the user picked. They may since have left the text.
-    pub picked: RwSignal<Query>,
-    /// The workload and pool to explain, if the plan has one of each.
-    pub subject: Memo<Option<Query>>,
     /// The fix that made the last change to the text.
     pub applied: RwSignal<Option<Fix>>,
     /// Whether a plan has been asked for and has not come.
@@ -39,24 +35,20 @@ pub struct Session {
     /// The text as the last keystroke left it, until its plan is asked for.
     typed: StoredValue<Option<Arc<str>>>,
     /// The last plan, with or without fixes.
-    plan: RwSignal<Option<Answer<Question, Plan>>>,
+    plan: RwSignal<Option<Answer>>,
     /// The last one with them, and its JSON.
-    whole: RwSignal<Option<(Answer<Question, Plan>, Arc<str>)>>,
+    whole: RwSignal<Option<(Answer, Arc<str>)>>,
     stale: Memo<bool>,
-    explanation: RwSignal<Option<Answer<(Question, Query), Explanation>>>,
 }
 
 impl Session {
     pub fn start(draft: Draft) -> Self {
         let question = RwSignal::new(Question::from(draft));
-        let picked = RwSignal::new(Query::default());
-        let plan = RwSignal::new(None::<Answer<Question, Plan>>);
-        let whole = RwSignal::new(None::<(Answer<Question, Plan>, _)>);
+        let plan = RwSignal::new(None::<Answer>);
+        let whole = RwSignal::new(None::<(Answer, _)>);
         let session = Self {
             editor: Editor::new(),
             question,
-            picked,
-            subject: Memo::new(move |_| subject(plan.read().as_ref()?.result.as_ref().ok()?, &picked.read())),
             applied: RwSignal::new(None),
             planning: RwSignal::new(false),
             typed: StoredValue::new(None),
@@ -64,14 +56,12 @@ impl Session {
             whole,
             stale: Memo::new(move |_| {
                 // Typing can lead back to the whole plan's text, with another's plan on show.
-                let is_current = |answer: &Answer<Question, Plan>| answer.question == *question.read();
+                let is_current = |answer: &Answer| answer.question == *question.read();
                 !(whole.read().as_ref().is_some_and(|(answer, _)| is_current(answer))
                     && plan.read().as_ref().is_some_and(is_current))
             }),
-            explanation: RwSignal::new(None),
         };
         Effect::new(move || session.ask_for_plan());
-        Effect::new(move || session.ask_for_explanation());
         session
     }
 
@@ -141,11 +131,6 @@ impl Session {
         self.whole.read().as_ref().map(|(_, json)| json.clone())
     }
 
-    /// The last explanation, which may be stale.
-    pub fn explanation(self) -> Option<Arc<Explanation>> {
-        self.explanation.read().as_ref()?.result.clone().ok()
-    }
-
     /// The last plan's region, unless the user had chosen it.
     pub fn inferred_region(self) -> Option<String> {
         let chosen = self.plan.read().as_ref()?.question.options.region.is_some();
@@ -156,10 +141,6 @@ impl Session {
         self.plan.read().as_ref()?.result.clone().err()
     }
 
-    pub fn explanation_failure(self) -> Option<Failure> {
-        self.explanation.read().as_ref()?.result.clone().err()
-    }
-
     /// True until the whole plan has come.
     pub fn plan_is_stale(self) -> bool {
         self.stale.get()
@@ -168,11 +149,6 @@ impl Session {
     /// True until any plan has come.
     pub fn verdict_is_stale(self) -> bool {
         self.plan.read().as_ref().is_none_or(|answer| answer.question != *self.question.read())
-    }
-
-    pub fn explanation_is_stale(self) -> bool {
-        let wanted = self.subject.get().map(|query| (self.question.get(), query));
-        wanted.is_some() && self.explanation.read().as_ref().map(|answer| &answer.question) != wanted.as_ref()
     }
 
     fn ask_for_plan(self) {
@@ -222,41 +198,4 @@ impl Session {
         }
         self.plan.set(Some(answer));
     }
-
-    /// Follows the plan, which says what there is to explain. Asked any sooner, it would take the
-    /// place of the plan's own request.
-    fn ask_for_explanation(self) {
-        let answered = self.plan.read().as_ref().map(|answer| answer.question.clone());
-        let (Some(question), Some(query)) = (answered, self.subject.get()) else { return };
-        if self.stale.get_untracked() {
-            return;
-        }
-        spawn_local(async move {
-            if let Some(result) = engine::ask(&question, Report::Explain { query: &query }).await {
-                self.explanation.set(Some(Answer { question: (question, query), result }));
-            }
-        });
-    }
-}
-
-/// The workloads that Karpenter could launch a node for.
-pub fn explainable(plan: &Plan) -> impl Iterator<Item = &Workload> {
-    plan.workloads.iter().filter(|workload| workload.kind != "DaemonSet")
-}
-
-/// Until the user picks: a workload with Pending pods, and the pool that its other pods got.
-fn subject(plan: &Plan, picked: &Query) -> Option<Query> {
-    let workload =
-        explainable(plan).find(|workload| Some(&workload.id) == picked.workload.as_ref()).or_else(|| {
-            explainable(plan).min_by_key(|workload| (workload.pending == 0, workload.scheduled == 0))
-        })?;
-    let named = |name: Option<&String>| plan.pools.iter().find(|pool| Some(&pool.name) == name);
-    let host = plan.nodes.iter().find(|node| node.new && node.pods.contains_key(&workload.id));
-    let pool =
-        named(picked.pool.as_ref()).or_else(|| named(host?.node_pool.as_ref())).or(plan.pools.first())?;
-
-    let mut query = Query::default();
-    query.workload = Some(workload.id.clone());
-    query.pool = Some(pool.name.clone());
-    Some(query)
 }

@@ -1,5 +1,6 @@
 //! The page, and one file for each of its parts.
 
+mod changes;
 mod dialog;
 mod findings;
 mod fixes;
@@ -11,10 +12,18 @@ mod manifests;
 mod node;
 mod notice;
 mod parts;
+mod placement;
 mod pods;
 mod share;
+mod spreads;
+mod type_detail;
+mod type_filter;
+mod type_grid;
+mod type_map;
+mod type_squares;
 mod type_table;
 mod verdict;
+mod what_if;
 mod workloads;
 mod zones;
 
@@ -39,10 +48,10 @@ pub fn page(linked: Linked) -> impl IntoView {
                 <verdict::Verdict session />
                 <fixes::Applied session />
                 <div class="report">
+                    <what_if::WhatIf session />
                     <findings::Conditions session />
                     <findings::Findings session />
-                    <zones::Zones session />
-                    <workloads::Workloads session />
+                    <placement::Placement session />
                     <instance_types::InstanceTypes session />
                 </div>
             </div>

@@ -2,6 +2,8 @@
 
 use dryfit_engine::report::{Location, PriceSource};
 use leptos::prelude::*;
+use leptos::web_sys::{Element, HtmlElement};
+use wasm_bindgen::JsCast;
 
 use crate::engine::Failure;
 use crate::format;
@@ -30,6 +32,74 @@ pub fn location_link(session: Session, location: &Location) -> impl IntoView + u
 /// `line 12`, for a button that selects it.
 pub fn line(location: &Location) -> impl IntoView + use<> {
     view! { <span class="line">{format!("line {}", location.line)}</span> }
+}
+
+/// A sentence, followed by its line if it has one, which it then selects.
+pub fn reason(session: Session, text: &str, location: Option<&Location>) -> AnyView {
+    let text = text.to_owned();
+    let Some(location) = location.cloned() else {
+        return view! { <span class="reason">{text}</span> }.into_any();
+    };
+    let line = line(&location);
+    view! { <button class="reason" on:click=move |_| session.editor.select(&location)>{text} " " {line}</button> }
+        .into_any()
+}
+
+/// A word or a figure, which selects the line that sets it if there is one.
+pub fn text_link(session: Session, text: String, location: Option<&Location>) -> AnyView {
+    let Some(location) = location.cloned() else { return text.into_any() };
+    let title = format!("Line {}", location.line);
+    view! { <button class="location" title=title on:click=move |_| session.editor.select(&location)>{text}</button> }
+        .into_any()
+}
+
+pub fn focus(element: Option<Element>) {
+    if let Some(element) = element {
+        _ = element.unchecked_into::<HtmlElement>().focus();
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Choices {
+    /// Each a value and its text.
+    pub options: Vec<(String, String)>,
+    pub chosen: String,
+}
+
+impl Choices {
+    /// A chosen name that is not among `names` is added, so that the list never shows another.
+    pub fn of<'a>(names: impl Iterator<Item = &'a String>, chosen: &str) -> Self {
+        let mut options: Vec<_> = names.map(|name| (name.clone(), name.clone())).collect();
+        if !chosen.is_empty() && options.iter().all(|(value, _)| value != chosen) {
+            options.push((chosen.into(), chosen.into()));
+        }
+        Self { options, chosen: chosen.into() }
+    }
+}
+
+/// A list to pick from, hidden while there are no choices. The closures are boxed so that the page
+/// has one copy of this code.
+pub fn select(
+    caption: &'static str,
+    name: &'static str,
+    choices: Box<dyn Fn() -> Option<Choices> + Send + Sync>,
+    pick: Box<dyn Fn(String)>,
+) -> impl IntoView {
+    let choices = Memo::new(move |_| choices());
+    let options = move || {
+        let Choices { options, chosen } = choices.get()?;
+        let option = |(value, text): (String, String)| {
+            let selected = value == chosen;
+            view! { <option value=value prop:selected=selected>{text}</option> }
+        };
+        Some(options.into_iter().map(option).collect_view())
+    };
+    view! {
+        <label hidden=move || choices.read().is_none()>
+            {caption}
+            <select aria-label=name on:change=move |event| pick(event_target_value(&event))>{options}</select>
+        </label>
+    }
 }
 
 pub fn bar(percent: u32) -> impl IntoView {

@@ -4,24 +4,30 @@ use dryfit_engine::report::{Workload, Zone};
 use leptos::prelude::*;
 
 use super::parts::Limit;
+use super::placement::Stage;
 use super::pods::Legend;
 use super::zones;
 use crate::format::{self, number};
 use crate::session::Session;
 
 #[component]
-pub fn Workloads(session: Session) -> impl IntoView {
-    let limit = Limit::new(8);
+pub fn Workloads(stage: Stage) -> impl IntoView {
+    let (session, limit) = (stage.session, Limit::new(8));
     move || {
-        let plan = session.plan().filter(|plan| !plan.workloads.is_empty())?;
+        let [plan, whole] = stage.plans().filter(|[plan, _]| !plan.workloads.is_empty())?;
         let legend = Legend::of(&plan);
-        let zones: Vec<_> = plan.zones.iter().filter(|zone| zones::matters(&plan, zone)).collect();
+        let zones: Vec<_> = plan.zones.iter().filter(|zone| zones::matters([&plan, &whole], zone)).collect();
         let headings = zones.iter().map(|zone| {
             let suffix = zone.name.strip_prefix(&plan.region).unwrap_or(&zone.name).trim_start_matches('-');
             view! { <th class="figure" title=zone.name.clone()>{format!("Zone {suffix}")}</th> }
         });
-        let mut workloads: Vec<_> = plan.workloads.iter().collect();
-        workloads.sort_by_key(|workload| (workload.pending == 0, workload.kind == "DaemonSet"));
+        // By how they end, so that the slider does not shuffle them.
+        let mut ranked: [Vec<_>; 3] = Default::default();
+        for (workload, ended) in plan.workloads.iter().zip(&whole.workloads) {
+            ranked[if ended.pending > 0 { 0 } else { 1 + usize::from(ended.kind == "DaemonSet") }]
+                .push(workload);
+        }
+        let workloads = ranked.concat();
         let rows = workloads.iter().take(limit.get()).map(|workload| row(session, workload, &zones, &legend));
         Some(view! {
             <section class="workloads" aria-label="Workloads">
@@ -32,7 +38,7 @@ pub fn Workloads(session: Session) -> impl IntoView {
                                 <th>"Workload"</th>
                                 <th class="optional">"Each pod requests"</th>
                                 {headings.collect_view()}
-                                <th class="figure">"Pending"</th>
+                                <th class="figure">{stage.unplaced()}</th>
                             </tr>
                         </thead>
                         <tbody>{rows.collect_view()}</tbody>

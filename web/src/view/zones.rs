@@ -1,5 +1,6 @@
 //! Zones as columns of nodes, and the tray of Pending pods.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use dryfit_engine::report::{Domain, Node, Plan, Workload, Zone};
@@ -7,22 +8,24 @@ use leptos::prelude::*;
 
 use super::node;
 use super::parts::Limit;
+use super::placement::Stage;
 use super::pods::Legend;
 use crate::format::count;
-use crate::session::Session;
 
 /// A zone with more nodes than this stacks the ones that look alike.
 const MAX_UNSTACKED: usize = 4;
 const MAX_COLUMNS: usize = 4;
-const MAX_CAUSES: usize = 3;
 
 #[component]
-pub fn Zones(session: Session) -> impl IntoView {
+pub fn Zones(stage: Stage) -> impl IntoView {
     let (card_limit, pending_limit) = (Limit::new(MAX_UNSTACKED), Limit::new(12));
+    let room = Room { limit: card_limit, apart: RwSignal::new(false) };
     move || {
-        let plan = session.plan().filter(|plan| !plan.nodes.is_empty() || plan.summary.pending > 0)?;
+        let [plan, whole] =
+            stage.plans().filter(|[plan, _]| !plan.nodes.is_empty() || plan.summary.pending > 0)?;
         let legend = Legend::of(&plan);
-        let (shown, idle): (Vec<_>, Vec<_>) = plan.zones.iter().partition(|zone| matters(&plan, zone));
+        let (shown, idle): (Vec<_>, Vec<_>) =
+            plan.zones.iter().partition(|zone| matters([&plan, &whole], zone));
         let mut columns: Vec<_> = shown.into_iter().map(Some).collect();
         if plan.nodes.iter().any(|node| node.zone.is_none()) {
             columns.push(None);
@@ -37,7 +40,7 @@ pub fn Zones(session: Session) -> impl IntoView {
             _ => card_limit.get() / 2,
         };
         let idle = (!idle.is_empty() && !columns.is_empty()).then(|| format!("None in {}", idle.join(", ")));
-        let columns = columns.into_iter().map(|zone| column(&plan, zone, &legend, max_cards, card_limit));
+        let columns = columns.into_iter().map(|zone| column(&plan, zone, &legend, max_cards, room));
         Some(view! {
             <section aria-labelledby="nodes">
                 <div class="heading">
@@ -47,16 +50,19 @@ pub fn Zones(session: Session) -> impl IntoView {
                 <div class="zones" style=format!("--columns: {}", per_row.max(1))>
                     {columns.collect_view()}
                 </div>
-                {pending_tray(&plan, &legend, pending_limit)}
+                {pending_tray(&plan, stage.unplaced(), &legend, pending_limit)}
             </section>
         })
     }
 }
 
-/// Whether the zone holds a node or counts toward a spread.
-pub fn matters(plan: &Plan, zone: &Zone) -> bool {
-    plan.nodes.iter().any(|node| node.zone.as_ref() == Some(&zone.name))
-        || plan.workloads.iter().any(|workload| domains(workload, zone).next().is_some())
+/// Whether the zone is down, or holds a node or counts toward a spread at the shown pass or in the end.
+pub fn matters(plans: [&Plan; 2], zone: &Zone) -> bool {
+    zone.down
+        || plans.iter().any(|plan| {
+            plan.nodes.iter().any(|node| node.zone.as_ref() == Some(&zone.name))
+                || plan.workloads.iter().any(|workload| domains(workload, zone).next().is_some())
+        })
 }
 
 /// The zone as the workload's spreads see it. They may go by its name or by its id.
@@ -65,19 +71,37 @@ pub fn domains<'a>(workload: &'a Workload, zone: &'a Zone) -> impl Iterator<Item
     all.filter(|domain| domain.name == zone.name || Some(&domain.name) == zone.id.as_ref())
 }
 
+/// How many cards a column has room for. It outlives an answer.
+#[derive(Clone, Copy)]
+struct Room {
+    limit: Limit,
+    /// The user has asked for nodes with different pods to be kept apart.
+    apart: RwSignal<bool>,
+}
+
 fn column(
     plan: &Plan,
     zone: Option<&Zone>,
     legend: &Legend,
     max_cards: usize,
-    limit: Limit,
+    room: Room,
 ) -> impl IntoView + use<> {
     let name = zone.map(|zone| &zone.name);
     let nodes: Vec<_> = plan.nodes.iter().filter(|node| node.zone.as_ref() == name).collect();
-    let stacks = stacks(&nodes);
+    let mut stacks = match nodes.len() {
+        ..=MAX_UNSTACKED => nodes.iter().map(|&node| vec![node]).collect(),
+        _ => stack(&nodes, true),
+    };
+    let merged = stacks.len() > max_cards && !room.apart.get();
+    if merged {
+        stacks = stack(&nodes, false);
+    }
     let (shown, hidden) = stacks.split_at(stacks.len().min(max_cards));
-    let cards = shown.iter().map(|(node, copies)| node::card(node, *copies, legend, &plan.summary.currency));
-    let notice = zone.and_then(|zone| blocked_notice(plan, zone, legend));
+    let cards = shown.iter().map(|stack| node::card(stack, legend, &plan.summary.currency));
+    let split = (merged && shown.iter().any(|stack| !node::are_alike(stack))).then(|| {
+        view! { <button class="more" on:click=move |_| room.apart.set(true)>"Split by pods…"</button> }
+    });
+    let notice = zone.and_then(|zone| notice(plan, zone, legend));
     let blocked = notice.is_some();
     let name = name.map_or("No zone", String::as_str).to_owned();
     view! {
@@ -88,67 +112,57 @@ fn column(
             </div>
             {notice}
             <ul>{cards.collect_view()}</ul>
-            {limit.button(hidden.iter().map(|(_, copies)| copies).sum(), "node")}
+            {room.limit.button(hidden.iter().map(Vec::len).sum(), "node")}
+            {split}
         </div>
     }
 }
 
-/// Each card's node and how many it stands for, in the plan's order.
-fn stacks<'a>(nodes: &[&'a Node]) -> Vec<(&'a Node, usize)> {
-    if nodes.len() <= MAX_UNSTACKED {
-        return nodes.iter().map(|node| (*node, 1)).collect();
-    }
-    let mut stacks = Vec::new();
+/// Nodes of one kind, and if `by_pods` with the same pods. The largest stack is first.
+fn stack<'a>(nodes: &[&'a Node], by_pods: bool) -> Vec<Vec<&'a Node>> {
+    let mut stacks: Vec<Vec<&Node>> = Vec::new();
     let mut positions = BTreeMap::new();
     for &node in nodes {
         let kind = (node.new, &node.node_pool, &node.instance_type, node.capacity_type, &node.taints);
-        let position = *positions.entry((kind, &node.pods, &node.utilization)).or_insert(stacks.len());
+        let load = by_pods.then_some((&node.pods, &node.utilization));
+        let position = *positions.entry((kind, load)).or_insert(stacks.len());
         if position == stacks.len() {
-            stacks.push((node, 0));
+            stacks.push(Vec::new());
         }
-        stacks[position].1 += 1;
+        stacks[position].push(node);
     }
+    stacks.sort_by_key(|stack| Reverse(stack.len()));
     stacks
 }
 
-fn blocked_notice(plan: &Plan, zone: &Zone, legend: &Legend) -> Option<impl IntoView + use<>> {
-    let mut causes = BTreeMap::<&str, Vec<&str>>::new();
-    for workload in &plan.workloads {
-        if let Some(domain) = domains(workload, zone).find(|domain| !domain.launchable) {
-            causes.entry(domain.cause.as_deref().unwrap_or_default()).or_default().push(&workload.id);
-        }
-    }
-    let paragraphs = causes.iter().take(MAX_CAUSES).map(|(cause, ids)| {
-        let whose = match ids[..] {
-            [id] => id.to_owned(),
-            _ => format!("{} and {}", ids[0], count(ids.len() - 1, "other")),
+/// The cause is with the spread.
+fn notice(plan: &Plan, zone: &Zone, legend: &Legend) -> Option<impl IntoView + use<>> {
+    let mut blocked = plan.workloads.iter().filter(|it| domains(it, zone).any(|domain| !domain.launchable));
+    let whose = blocked.next().map(|first| {
+        let text = match blocked.count() {
+            0 => first.id.clone(),
+            others => format!("{} and {}", first.id, count(others, "other")),
         };
-        view! {
-            <p class="whose">{legend.square(ids[0])}{whose}</p>
-            <p>{cause.to_string()}</p>
-        }
+        view! { <p class="whose">{legend.square(&first.id)}{text}</p> }
     });
-    let hidden = causes.len().saturating_sub(MAX_CAUSES);
-    (!causes.is_empty()).then(|| {
-        view! {
-            <div class="cause">
-                <strong>"Counts toward a spread, but no node can be launched here for"</strong>
-                {paragraphs.collect_view()}
-                {(hidden > 0).then(|| view! { <p>{format!("And {}.", count(hidden, "more cause"))}</p> })}
-            </div>
-        }
-    })
+    let headline = match (zone.down, whose.is_some()) {
+        (false, false) => return None,
+        (false, true) => "Counts toward a spread, but no node can be launched here for",
+        (true, false) => "Down",
+        (true, true) => "Down, and still counts toward the spread of",
+    };
+    Some(view! { <div class="cause"><strong>{headline}</strong>{whose}</div> })
 }
 
-fn pending_tray(plan: &Plan, legend: &Legend, limit: Limit) -> impl IntoView + use<> {
+fn pending_tray(plan: &Plan, title: &'static str, legend: &Legend, limit: Limit) -> impl IntoView + use<> {
     let pending: Vec<_> = plan.workloads.iter().filter(|workload| workload.pending > 0).collect();
     let items = pending.iter().take(limit.get()).map(|workload| {
         view! { <li>{legend.squares(&workload.id, workload.pending)}<span>{workload.id.clone()}</span></li> }
     });
     (!pending.is_empty()).then(|| {
         view! {
-            <div class="pending" role="group" aria-label="Pending">
-                <h4>"Pending"</h4>
+            <div class="pending" role="group" aria-label=title>
+                <h4>{title}</h4>
                 <ul>{items.collect_view()}</ul>
                 {limit.button(pending.len().saturating_sub(limit.get()), "workload")}
             </div>
