@@ -224,5 +224,6 @@ export function pageTest(
 async function reset(page: Page): Promise<void> {
   const context = page.context();
   await Promise.all([context.unrouteAll(), context.setOffline(false), context.clearPermissions()]);
-  await page.evaluate(() => localStorage.clear());
+  // A page that never loaded stored nothing, and the test's own error is the one to report.
+  await page.evaluate(() => localStorage.clear()).catch(() => {});
 }
