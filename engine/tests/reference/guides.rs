@@ -19,7 +19,7 @@ fn each_demo_states_its_outcome() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
-    for guide in ["first-plan", "pending", "zone-spread", "ci"] {
+    for guide in ["first-plan", "pending", "zone-spread", "ci", "embedding"] {
         assert!(with_demos.iter().any(|name| name == guide), "docs/{guide}.md has no demo");
     }
 }
