@@ -22,10 +22,10 @@ fn line<const N: usize>(sentences: [Option<String>; N]) -> String {
 
 fn verdict(plan: &Plan) -> String {
     match (plan.summary.pending, plan.summary.pods) {
-        (_, 0) => "There is no pod to place.".into(),
-        (0, 1) => "The pod is placed.".into(),
-        (0, 2) => "Both pods are placed.".into(),
-        (0, pods) => format!("All {pods} pods are placed."),
+        (_, 0) => "There is no pod to schedule.".into(),
+        (0, 1) => "The pod is scheduled.".into(),
+        (0, 2) => "Both pods are scheduled.".into(),
+        (0, pods) => format!("All {pods} pods are scheduled."),
         (_, 1) => "The pod stays Pending.".into(),
         (1, pods) => format!("1 of {pods} pods stays Pending."),
         (pending, pods) => format!("{pending} of {pods} pods stay Pending."),
