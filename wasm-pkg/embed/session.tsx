@@ -142,11 +142,7 @@ export class Session {
   plan(): void {
     const question: Question = { text: this.text, options: this.settings.options };
     this.#question = question;
-    this.ask<Plan>(question, { kind: "plan" }).then(
-      (plan) => plan && this.#settle({ question, plan }),
-      (error: Error) => this.#settle({ question, error }),
-    );
-    void encodeLink(question)
+    const linked = encodeLink(question)
       .then((fragment) => SITE.href + fragment)
       .catch((error: Error) => error)
       .then((link) => {
@@ -154,6 +150,12 @@ export class Session {
         this.link = link;
         this.#draw();
       });
+    this.ask<Plan>(question, { kind: "plan" })
+      .finally(() => linked)
+      .then(
+        (plan) => plan && this.#settle({ question, plan }),
+        (error: Error) => this.#settle({ question, error }),
+      );
     this.#draw();
   }
 

@@ -28,10 +28,11 @@ export function useFirst<T>(
   noun: string,
   weight: (item: T) => number = () => 1,
 ): [T[], ComponentChild] {
-  const [limit, setLimit] = useState(few);
+  const [times, setTimes] = useState(1);
+  const limit = few * times;
   const hidden = items.slice(limit).reduce((sum, item) => sum + weight(item), 0);
   const more = hidden > 0 && (
-    <button type="button" class="link more" onClick={() => setLimit(limit * 4)}>
+    <button type="button" class="link more" onClick={() => setTimes(times * 4)}>
       {count(hidden, `more ${noun}`)}
     </button>
   );

@@ -16,11 +16,17 @@ export function Spreads(props: ViewProps): VNode {
     .map((workload) => ({ workload, spread: undefined }));
   const [shown, more] = useFirst([...constrained, ...free], 3, "spread");
   if (shown.length === 0) return <p class="hint">There are no pods to spread.</p>;
+  // One scale for all the charts, so that they can be compared.
+  const counts = shown.flatMap((item) => [
+    item.workload.pending,
+    ...domainsOf(item).map(({ count }) => count),
+  ]);
+  const most = counts.reduce((a, b) => Math.max(a, b), 1);
   return (
     <div>
       <ul class="spreads">
         {shown.map((item, at) => (
-          <Chart key={at} {...props} {...item} />
+          <Chart key={at} {...props} {...item} most={most} />
         ))}
       </ul>
       {more}
@@ -28,18 +34,21 @@ export function Spreads(props: ViewProps): VNode {
   );
 }
 
-interface ChartProps extends ViewProps {
+interface Subject {
   workload: Workload;
   spread: Spread | undefined;
 }
 
-function Chart({ session, plan, workload, spread }: ChartProps): VNode {
-  const legend = legendOf(plan);
-  const all: Pick<Domain, "name" | "count" | "launchable" | "cause">[] =
+function domainsOf({ workload, spread }: Subject): Pick<Domain, "name" | "count" | "launchable" | "cause">[] {
+  return (
     spread?.domains ??
-    Object.entries(workload.zones).map(([name, count]) => ({ name, count, launchable: true, cause: null }));
-  const [domains, more] = useFirst(all, 8, "domain");
-  const most = all.reduce((most, { count }) => Math.max(most, count), Math.max(workload.pending, 1));
+    Object.entries(workload.zones).map(([name, count]) => ({ name, count, launchable: true, cause: null }))
+  );
+}
+
+function Chart({ session, plan, workload, spread, most }: ViewProps & Subject & { most: number }): VNode {
+  const legend = legendOf(plan);
+  const [domains, more] = useFirst(domainsOf({ workload, spread }), 8, "domain");
   return (
     <li class={`spread ${legend.get(workload.id)?.class}`} aria-label={workload.id}>
       <p class="title">

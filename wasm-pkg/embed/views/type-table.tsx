@@ -35,7 +35,7 @@ export function TypeTable({ session, rows, currency }: Props): VNode {
           cost(a) - cost(b),
       );
   }, [rows, word]);
-  const [shown, more] = useFirst(found, 5, "type");
+  const [shown, more] = useFirst(found, found[0]?.reasons.length ? 3 : 5, "type");
   return (
     <div>
       <input
