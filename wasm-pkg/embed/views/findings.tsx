@@ -23,9 +23,13 @@ export function Findings({ session, plan }: ViewProps): VNode {
   );
 }
 
-/** The verdict hangs on something that the input lacks. */
-function isCondition({ code }: Finding): boolean {
-  return code.startsWith("depends-on-") || code === "log-disagrees";
+/** The verdict hangs on something that the input lacks, as in the engine's `Finding::is_condition`. */
+function isCondition({ code, workload }: Finding): boolean {
+  return (
+    code.startsWith("depends-on-") ||
+    code === "log-disagrees" ||
+    (code === "placeholder-decides" && workload !== null)
+  );
 }
 
 /** What no other view should be read without: the first fault with its best fix, and the conditions. */
