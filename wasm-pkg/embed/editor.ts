@@ -14,6 +14,15 @@ const highlighting = HighlightStyle.define([
   { tag: [tags.string, tags.special(tags.string)], class: "yaml-string" },
   { tag: [tags.comment, tags.meta, tags.separator, tags.punctuation], class: "yaml-quiet" },
 ]);
+/** Left to itself, Chromium keeps the look of typed-over text by an inline style, which a strict policy reports. */
+const typingOver = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { state } = view;
+    if (inputType !== "insertText" || !data || state.selection.main.empty || state.readOnly) return false;
+    view.dispatch(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
 const access = new Compartment();
 const UNDO_STEP = isolateHistory.of("full");
 
@@ -38,6 +47,7 @@ export class Editor {
         highlightSpecialChars(),
         drawSelection(),
         history(),
+        typingOver,
         yamlLanguage,
         syntaxHighlighting(highlighting),
         keymap.of([...defaultKeymap, ...historyKeymap]),
