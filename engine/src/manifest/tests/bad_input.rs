@@ -252,7 +252,7 @@ fn what_was_cut_from_an_object_is_one_warning_and_it_is_still_read() {
         "    consolidateAfter: 1m30s\n",
     ];
     let read = read(
-        &cut.iter().fold(CLUSTER.replace("subnet-0c", "subnet-***"), |text, line| text.replace(line, "")),
+        &cut.iter().fold(CLUSTER.replace("subnet-0c", "subnet-**"), |text, line| text.replace(line, "")),
     );
     assert_eq!(read.codes(), ["incomplete-object"; 3]);
     let gaps = read

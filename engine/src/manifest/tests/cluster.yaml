@@ -307,3 +307,8 @@ apiVersion: eks.amazonaws.com/v1
 kind: NodeClass
 metadata: {name: automatic}
 spec: {ephemeralStorage: {size: 160Gi}}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: web}
+spec: {maxUnavailable: 1, selector: {matchLabels: {app: web}}}
