@@ -11,7 +11,7 @@ use crate::{docs, npm, shell, wasm};
 pub fn run() -> Result<()> {
     let site = shell::root().join("dist");
     npm::install()?;
-    wasm::build()?;
+    wasm::build_named()?;
     wasm::MODULES.iter().try_for_each(|module| optimize(&module.output()))?;
     bundle(&site)?;
     println!("Wrote {}", site.display());
@@ -30,7 +30,10 @@ pub fn build_unoptimized() -> Result<PathBuf> {
 fn optimize(module: &Path) -> Result<()> {
     let mut wasm_opt = npm::node();
     wasm_opt.arg("node_modules/binaryen/bin/wasm-opt").arg(module).arg("--output").arg(module);
-    shell::run(wasm_opt.args(["-Os", "--enable-bulk-memory", "--enable-nontrapping-float-to-int"]))
+    wasm_opt.args(["--enable-bulk-memory", "--enable-nontrapping-float-to-int"]);
+    // gzip does better on short functions, and on like ones side by side.
+    wasm_opt.args(["--one-caller-inline-max-function-size=20", "-Oz", "--reorder-functions-by-name"]);
+    shell::run(wasm_opt.args(["--strip-debug", "--strip-producers"]))
 }
 
 fn bundle(site: &Path) -> Result<()> {

@@ -27,22 +27,31 @@ impl Module {
         shell::root().join(self.folder).join(format!("{}_bg.wasm", self.name))
     }
 
-    fn generate_bindings(&self) -> Result<()> {
+    fn generate_bindings(&self, keep_names: bool) -> Result<()> {
         let file = format!("{}.wasm", self.package.replace('-', "_"));
         Bindgen::new()
             .input_path(shell::target_dir()?.join(TARGET).join("wasm").join(file))
             .out_name(self.name)
             .web(true)?
             .typescript(true)
-            .remove_name_section(true)
+            .remove_name_section(!keep_names)
             .generate(shell::root().join(self.folder))
     }
 }
 
 pub fn build() -> Result<()> {
+    build_with(false)
+}
+
+/// With the functions' names, which wasm-opt sorts them by.
+pub fn build_named() -> Result<()> {
+    build_with(true)
+}
+
+fn build_with(keep_names: bool) -> Result<()> {
     add_target()?;
     shell::run(cargo("build").args(["--profile", "wasm"]))?;
-    MODULES.iter().try_for_each(Module::generate_bindings)?;
+    MODULES.iter().try_for_each(|module| module.generate_bindings(keep_names))?;
     typescript::write()
 }
 
