@@ -51,6 +51,9 @@ pageTest(
     await earlier.click();
     assert.equal(await playground.text(), SPREAD);
 
+    await playground.follow("#example=misspelt-capacity-type");
+    await playground.editor.press("ControlOrMeta+z");
+    await playground.settle();
     await playground.follow("#example=absent");
     assert.match(await playground.notice.innerText(), /gallery does not have/);
     assert.equal(await playground.text(), SPREAD);

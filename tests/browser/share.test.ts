@@ -140,7 +140,7 @@ pageTest(
     await page.locator(".cm-line", { hasText: "did not tolerate" }).waitFor();
     await assertText(playground.editor, "log");
     await assertText(page.locator(".extra"), "option");
-    await playground.editor.press("ControlOrMeta+Shift+m");
+    await playground.editor.press("ControlOrMeta+Shift+KeyM");
     await assertText(page.locator(".cm-panel-lint"), "name");
     await assertText(await playground.dialog("Share"), "option");
     await page.keyboard.press("Escape");

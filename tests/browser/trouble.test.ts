@@ -1,6 +1,7 @@
 // Bad input, a slow or crashed worker and a failed download.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import type { Worker } from "playwright-core";
 import { documents, lineOf, POOL, SPREAD, WEB } from "./manifests.ts";
 import { type Playground, pageTest } from "./playground.ts";
@@ -37,6 +38,18 @@ pageTest("a wrong type and an unknown region are findings at their lines", async
     assert.match(await finding.innerText(), new RegExp(`input.yaml:${lineOf(text, culprit)}\\b`));
   }
 });
+
+pageTest(
+  "a verdict that a log contradicts is not shown as a success",
+  async (playground) => {
+    assert.match(await playground.verdict(), /^\?.*scheduled here, but the log says otherwise/s);
+    assert.match(
+      await playground.page.locator(".finding").first().innerText(),
+      /^(Warning|Error).*log-disagrees/s,
+    );
+  },
+  { text: readFileSync(new URL("../../docs/demos/log-disagrees.yaml", import.meta.url), "utf8") },
+);
 
 pageTest("every half-typed manifest gets an answer", async (playground) => {
   const { page } = playground;

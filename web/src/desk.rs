@@ -45,7 +45,7 @@ pub async fn linked() -> Linked {
     let fragment = window().location().hash().unwrap_or_default();
     if let Some(name) = fragment.strip_prefix(FRAGMENT) {
         let draft = EXAMPLES.iter().find(|example| example.name == name).map(|it| Draft::of(&it.text));
-        let trouble = draft.is_none().then(|| "This link names an example that the gallery does not have.");
+        let trouble = draft.is_none().then_some("This link names an example that the gallery does not have.");
         return Linked { draft, trouble: trouble.map(String::from) };
     }
     let link = match browser::read_link().await {

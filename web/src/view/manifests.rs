@@ -50,7 +50,6 @@ fn options(session: Session) -> Option<AnyView> {
         std::mem::swap(&mut a.set, &mut b.set);
         std::mem::swap(&mut a.allow, &mut b.allow);
         std::mem::swap(&mut a.passes, &mut b.passes);
-        std::mem::swap(&mut a.replicas, &mut b.replicas);
     }
     let mut unseen = Options::default();
     swap(&mut unseen, &mut session.question.read().options.clone());

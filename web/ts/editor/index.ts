@@ -13,7 +13,7 @@ import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
-import { EditorSelection, type Transaction } from "@codemirror/state";
+import { EditorSelection, EditorState, type Transaction } from "@codemirror/state";
 import {
   drawSelection,
   EditorView,
@@ -49,6 +49,14 @@ const leaveKey: KeyBinding = {
   },
 };
 
+/** Wrapping spoils YAML's indentation, but a log line cannot be read without it. */
+const wrapLogs = EditorView.contentAttributes.compute(["doc"], ({ doc }): Record<string, string> => {
+  for (const line of doc.iterLines(1, Math.min(doc.lines, 1000) + 1)) {
+    if (line.length > 300) return { class: "cm-lineWrapping" };
+  }
+  return {};
+});
+
 function isKeystroke(transaction: Transaction): boolean {
   return (
     ["input", "delete"].some((event) => transaction.isUserEvent(event)) &&
@@ -83,7 +91,9 @@ export class Editor {
         syntaxHighlighting(highlighting),
         completion(vocabulary),
         hover(vocabulary),
-        placeholder("Paste or drop NodePools, workloads, kubectl's output or Karpenter's logs"),
+        placeholder("Paste or drop NodePools, workloads,\nkubectl's output or Karpenter's logs"),
+        wrapLogs,
+        EditorState.phrases.of({ Diagnostics: "Findings", "No diagnostics": "No errors or warnings" }),
         keymap.of([
           leaveKey,
           quickFixKey,
