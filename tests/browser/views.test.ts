@@ -142,6 +142,8 @@ pageTest(
     await page.getByRole("button", { name: "Split by pods" }).first().click();
     assert.equal(await page.getByText("mean fill").count(), 0);
     assert.equal(await page.locator(".node").count(), 8);
+    await page.getByRole("button", { name: "Group by type" }).first().click();
+    assert.equal(await page.locator(".node").count(), 2);
   },
 );
 
@@ -285,36 +287,46 @@ spec: {scaleTargetRef: {kind: Deployment, name: web}, minReplicas: 2, maxReplica
   assert.equal(await panel.getByRole("spinbutton").inputValue(), "4");
 });
 
-pageTest("region, version and corrected show what they change", async (playground) => {
-  const panel = playground.page.locator(".what-if");
-  const change = async () => {
-    await playground.settle();
-    return (await lines(panel.locator(".changes li"))).at(-1) ?? "";
-  };
-  // Over the cap on requirements that the early releases have.
-  const labels = Array.from({ length: 30 }, (_, at) => `team-${at}: a`).join(", ");
-  const pool = POOL.replace(/.*eu-west-1a.*\n/, "").replace(
-    "template:",
-    `$&\n    metadata: {labels: {${labels}}}`,
-  );
-  await playground.paste(documents(pool, WEB));
-  await panel.getByRole("combobox", { name: "Region" }).selectOption("eu-west-1");
-  assert.match(
-    await change(),
-    /^In eu-west-1 Pending 0 New nodes 4 → 3 An hour \$0.7680 → \$0.8560 \(\+\$0.0880\)/,
-  );
+pageTest(
+  "region, version and corrected show what they change; a catalog fixes the region",
+  async (playground) => {
+    const panel = playground.page.locator(".what-if");
+    const change = async () => {
+      await playground.settle();
+      return (await lines(panel.locator(".changes li"))).at(-1) ?? "";
+    };
+    // Over the cap on requirements that the early releases have.
+    const labels = Array.from({ length: 30 }, (_, at) => `team-${at}: a`).join(", ");
+    const pool = POOL.replace(/.*eu-west-1a.*\n/, "").replace(
+      "template:",
+      `$&\n    metadata: {labels: {${labels}}}`,
+    );
+    await playground.paste(documents(pool, WEB));
+    await panel.getByRole("combobox", { name: "Region" }).selectOption("eu-west-1");
+    assert.match(
+      await change(),
+      /^In eu-west-1 Pending 0 New nodes 4 → 3 An hour \$0.7680 → \$0.8560 \(\+\$0.0880\)/,
+    );
 
-  const version = panel.getByRole("combobox", { name: "Karpenter version" });
-  await version.fill("<b>new</b>");
-  await version.press("Enter");
-  assert.equal(await change(), "Karpenter <b>new</b> No answer with it");
-  assert.match(await playground.verdict(), /is not a Karpenter version/);
-  await version.fill("v0.37.0");
-  await version.press("Enter");
-  assert.match(await change(), /^Karpenter v0.37.0 Pending 0 → 4 New nodes 3 → 0/);
-  await panel.getByRole("switch", { name: "Corrected" }).press("Space");
-  assert.match(await change(), /^Corrected Pending 4 → 0 .*default\/web: 4 no longer Pending/);
-});
+    const version = panel.getByRole("combobox", { name: "Karpenter version" });
+    await version.fill("<b>new</b>");
+    await version.press("Enter");
+    assert.equal(await change(), "Karpenter <b>new</b> No answer with it");
+    assert.match(await playground.verdict(), /is not a Karpenter version/);
+    await version.fill("v0.37.0");
+    await version.press("Enter");
+    assert.match(await change(), /^Karpenter v0.37.0 Pending 0 → 4 New nodes 3 → 0/);
+    await panel.getByRole("switch", { name: "Corrected" }).press("Space");
+    assert.match(await change(), /^Corrected Pending 4 → 0 .*default\/web: 4 no longer Pending/);
+
+    await panel.getByRole("button", { name: "Reset" }).click();
+    const chooser = playground.page.waitForEvent("filechooser");
+    await playground.page.getByRole("button", { name: "Add files" }).click();
+    await (await chooser).setFiles("catalog-snapshots/ca-west-1.txt");
+    await panel.locator("option", { hasText: "ca-west-1 (your catalog)" }).waitFor({ state: "attached" });
+    assert.ok(await panel.getByRole("combobox", { name: "Region" }).isDisabled());
+  },
+);
 
 pageTest(
   "on a phone, every view fits and passes axe-core in both themes",

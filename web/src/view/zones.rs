@@ -92,14 +92,15 @@ fn column(
         ..=MAX_UNSTACKED => nodes.iter().map(|&node| vec![node]).collect(),
         _ => stack(&nodes, true),
     };
-    let merged = stacks.len() > max_cards && !room.apart.get();
-    if merged {
+    let (crowded, apart) = (stacks.len() > max_cards && nodes.len() > MAX_UNSTACKED, room.apart.get());
+    if crowded && !apart {
         stacks = stack(&nodes, false);
     }
     let (shown, hidden) = stacks.split_at(stacks.len().min(max_cards));
     let cards = shown.iter().map(|stack| node::card(stack, legend, &plan.summary.currency));
-    let split = (merged && shown.iter().any(|stack| !node::are_alike(stack))).then(|| {
-        view! { <button class="more" on:click=move |_| room.apart.set(true)>"Split by pods…"</button> }
+    let split = (crowded && (apart || shown.iter().any(|stack| !node::are_alike(stack)))).then(|| {
+        let text = if apart { "Group by type" } else { "Split by pods" };
+        view! { <button class="more" on:click=move |_| room.apart.set(!apart)>{text}</button> }
     });
     let notice = zone.and_then(|zone| notice(plan, zone, legend));
     let blocked = notice.is_some();
