@@ -120,8 +120,8 @@ pageTest(
     assert.equal(await playground.text(), all);
     assert.match(await playground.verdict(), /All 5 pods are scheduled\n/);
 
-    const latin1 = Buffer.from("a: 1\nb: é\n", "latin1");
-    assert.match(await drop(playground, { "web.yaml": WEB, "old.yaml": latin1 }), /old.yaml:2: .* not UTF-8/);
+    const binary = Buffer.from("a: 1\nb: é\0\n", "latin1");
+    assert.match(await drop(playground, { "web.yaml": WEB, "old.yaml": binary }), /old.yaml:2: .* not text/);
     assert.match(
       await drop(playground, { "cut.yaml": utf16(WEB).subarray(0, -1) }),
       /cut.yaml is UTF-16, but damaged/,

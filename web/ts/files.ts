@@ -57,23 +57,16 @@ async function readAll(files: File[]): Promise<{ name: string; text: string }[]>
   );
 }
 
-/** UTF-8, or the UTF-16 that `>` writes in Windows PowerShell. A byte-order mark goes. */
+/** UTF-8, the UTF-16 that `>` writes in Windows PowerShell, or Windows-1252. A byte-order mark goes. */
 function decode(bytes: Uint8Array, name: string): string {
   const utf16 = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()];
   try {
     return new TextDecoder(utf16 ?? "utf-8", { fatal: true }).decode(bytes);
   } catch {
     if (utf16) throw new Error(`${name} is UTF-16, but damaged. Save it as UTF-8.`);
-    throw new Error(`${name}:${firstBadLine(bytes)}: this line is not UTF-8 text. Save the file as UTF-8.`);
+    const at = bytes.findIndex((byte) => byte < 0x20 && ![0x09, 0x0a, 0x0d, 0x1b].includes(byte));
+    if (at < 0) return new TextDecoder("windows-1252").decode(bytes);
+    const line = 1 + bytes.subarray(0, at).filter((byte) => byte === 0x0a).length;
+    throw new Error(`${name}:${line}: this line is not text. Save the file as UTF-8.`);
   }
-}
-
-function firstBadLine(bytes: Uint8Array): number {
-  // A bad byte comes back as another.
-  const again = new TextEncoder().encode(new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes));
-  let line = 1;
-  for (let at = 0; at < bytes.length && bytes[at] === again[at]; at++) {
-    if (bytes[at] === 0x0a) line++;
-  }
-  return line;
 }

@@ -282,6 +282,10 @@ fn a_wider_pool_stays_close_to_the_types_that_it_lists() {
         assert!(best.description.contains(wanted) && best.assumes.is_empty(), "{best:?}");
     }
     assert!(fixes("t3.large", "memory: 40Gi")[0].assumes.is_empty());
+
+    let gone = scenario("offerings: [{instanceType: 'm7i.*', available: false}]");
+    let run = run(&[&gone, &pool("general", "m7i.large"), &deployment("web", 1, "cpu: 1", "")]);
+    assert!(run.finding("unavailable").fixes[0].description.contains("instance-type m7"));
 }
 
 #[test]

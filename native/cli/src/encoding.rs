@@ -1,6 +1,10 @@
-//! A file's bytes as text, and back: UTF-8, or the UTF-16 that `>` writes in Windows PowerShell.
+//! A file's bytes as text, and back: UTF-8, the UTF-16 that `>` writes in Windows PowerShell, or
+//! the Windows-1252 of older editors.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
+
+/// Bytes 0x80 to 0x9f of Windows-1252. The others are as in Unicode.
+const WINDOWS: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
 
 /// Makes a unit of UTF-16 of its two bytes.
 type Unit = fn([u8; 2]) -> u16;
@@ -22,11 +26,7 @@ pub fn narrow(bytes: &[u8], unit: Unit) -> Vec<u8> {
 /// A byte-order mark stays in the text, so that it is written again.
 pub fn decode(bytes: Vec<u8>, name: &str) -> Result<String> {
     let Some(unit) = utf16_unit(&bytes) else {
-        return String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
-            anyhow!("{name}:{line}: this line is not UTF-8 text. Save the file as UTF-8.")
-        });
+        return String::from_utf8(bytes).or_else(|error| from_windows(error.as_bytes(), name));
     };
     let (pairs, rest) = bytes.as_chunks();
     let text: Result<String, _> = char::decode_utf16(pairs.iter().copied().map(unit)).collect();
@@ -35,11 +35,28 @@ pub fn decode(bytes: Vec<u8>, name: &str) -> Result<String> {
         .ok_or_else(|| anyhow!("{name} is UTF-16, but damaged. Save it as UTF-8."))
 }
 
+/// Any bytes can be read this way and written back, so only what is plainly no text is refused.
+fn from_windows(bytes: &[u8], name: &str) -> Result<String> {
+    if let Some(at) = bytes.iter().position(|&byte| byte < b' ' && !b"\t\n\r\x1b".contains(&byte)) {
+        let line = 1 + bytes[..at].iter().filter(|&&byte| byte == b'\n').count();
+        bail!("{name}:{line}: this line is not text. Save the file as UTF-8.");
+    }
+    let special = |byte: u8| WINDOWS.chars().nth(byte.checked_sub(0x80)?.into());
+    Ok(bytes.iter().map(|&byte| special(byte).unwrap_or(byte.into())).collect())
+}
+
+/// `None` if the text has a character that Windows-1252 lacks.
+fn to_windows(text: &str) -> Option<Vec<u8>> {
+    let special = |it: char| Some(0x80 + WINDOWS.chars().position(|known| known == it)? as u8);
+    text.chars().map(|it| u8::try_from(it).ok().or_else(|| special(it))).collect()
+}
+
 /// In the encoding of the bytes that it replaces.
 pub fn encode_like(old: &[u8], text: &str) -> Vec<u8> {
     match old {
         [0xff, 0xfe, ..] | [_, 0, _, 0, ..] => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         [0xfe, 0xff, ..] | [0, _, 0, _, ..] => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        _ if str::from_utf8(old).is_err() => to_windows(text).unwrap_or_else(|| text.into()),
         _ => text.into(),
     }
 }

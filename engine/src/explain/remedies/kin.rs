@@ -9,13 +9,14 @@ use crate::explain::reasons::Reasons;
 use crate::scheduling::requirements::Requirements;
 use crate::supply::InstanceTypes;
 
-/// The most telling first.
 const TRAITS: [Sym; 3] = [names::ARCH, names::INSTANCE_CATEGORY, names::INSTANCE_FAMILY];
 
 pub struct Kin<'a> {
     all: &'a InstanceTypes,
     /// Their values for each of the traits.
     values: [Vec<Sym>; 3],
+    /// The generations before the earliest of theirs.
+    older: Vec<Sym>,
     /// Some requirement names the architecture, so a fix implies none.
     arch_is_written: bool,
 }
@@ -32,15 +33,22 @@ impl<'a> Kin<'a> {
         if values[0].is_empty() {
             values[0].extend(symbols.find("amd64"));
         }
-        Self { all, values, arch_is_written: funnel.demands.iter().any(|it| it.key() == names::ARCH) }
+        let (key, every) = (names::INSTANCE_GENERATION, cluster.supply.all());
+        let earliest = all.values_among(key, &types).filter_map(|it| symbols.integer(it)).min();
+        let older = all.values_among(key, &every).filter(|&it| symbols.integer(it) < earliest).collect();
+        Self { all, values, older, arch_is_written: funnel.demands.iter().any(|it| it.key() == names::ARCH) }
     }
 
     fn shares(&self, index: usize, at: usize) -> bool {
         self.all.values(index, TRAITS[at]).iter().any(|it| self.values[at].contains(it))
     }
 
+    /// Another architecture weighs most, then an older generation, another category and another family.
     pub fn distance(&self, index: usize) -> usize {
-        (0..TRAITS.len()).fold(0, |sum, at| 2 * sum + usize::from(!self.shares(index, at)))
+        let is_older =
+            self.all.values(index, names::INSTANCE_GENERATION).iter().any(|it| self.older.contains(it));
+        let differences = [!self.shares(index, 0), is_older, !self.shares(index, 1), !self.shares(index, 2)];
+        differences.into_iter().fold(0, |sum, differs| 2 * sum + usize::from(differs))
     }
 
     /// The architecture of the type, if nothing written shows that the pods can run on it.

@@ -67,12 +67,12 @@ fn an_object_that_is_refused_is_reported_and_fixed_even_alone() {
 fn a_file_that_cannot_be_read_is_named() {
     let folder = Folder::with(&[
         ("pool.yaml", POOL.as_bytes()),
-        ("latin1.yaml", b"kind: Pod\n# caf\xe9\n"),
+        ("binary.yaml", b"kind: Pod\n\x8b\x08\0\n"),
         ("wide.yaml", b"\xff\xfek\0i"),
         ("docs/README.md", b""),
     ]);
     folder.run("plan pool.yaml missing.yaml", "").assert_refused(&["Cannot read missing.yaml"]);
-    folder.run("plan pool.yaml latin1.yaml", "").assert_refused(&["latin1.yaml:2:", "UTF-8"]);
+    folder.run("plan pool.yaml binary.yaml", "").assert_refused(&["binary.yaml:2:", "UTF-8"]);
     folder.run("plan wide.yaml", "").assert_refused(&["wide.yaml is UTF-16"]);
     folder.run("plan docs", "").assert_refused(&["docs holds no .yaml"]);
     folder.run("plan pool.yaml --catalog pool.yaml", "").assert_refused(&["pool.yaml:1:", "snapshot"]);

@@ -20,6 +20,15 @@ fn utf16_is_read_and_a_fix_writes_it_back() {
 }
 
 #[test]
+fn windows_1252_is_read_and_a_fix_writes_it_back() {
+    let saved = |text: String| [&b"# caf\xe9 \x96 5 \x80\n"[..], text.as_bytes()].concat();
+    let folder = Folder::with(&[("all.yaml", &saved(misspelt()))]);
+    assert!(folder.run("fix all.yaml", "").stdout.starts_with("# café – 5 €\n"));
+    assert_eq!(folder.run("fix --write all.yaml", "").status, 0);
+    assert_eq!(fs::read(folder.path("all.yaml")).unwrap(), saved(working()));
+}
+
+#[test]
 fn a_source_folder_is_refused_with_the_command_that_renders_it() {
     let folder = Folder::with(&[
         ("my chart/Chart.yaml", b"apiVersion: v2\nname: web\n"),
