@@ -86,11 +86,14 @@ impl<'a> Locator<'a> {
         let mut locations: Vec<Location> = Vec::new();
         for (origins, related) in [(&finding.origins, false), (&finding.related, true)] {
             for new in origins.iter().filter_map(|&origin| self.locate(origin)) {
+                if locations.len() == MOST_LOCATIONS {
+                    break;
+                }
                 let shown = |it: &Location| {
                     it.file == new.file
                         && if related { it.line == new.line } else { *it == new || same_message(it, &new) }
                 };
-                if locations.len() < MOST_LOCATIONS && !locations.iter().any(shown) {
+                if !locations.iter().any(shown) {
                     locations.push(Location { related, ..new });
                 }
             }

@@ -99,7 +99,8 @@ impl<'t> Mapping<'t> {
         let position = if self.entries.len() <= SMALL_MAPPING {
             self.entries.iter().position(|known| known.key == entry.key)
         } else {
-            let unindexed = self.entries.iter().zip(0..).skip(self.positions.len());
+            let indexed = self.positions.len();
+            let unindexed = self.entries[indexed..].iter().zip(indexed..);
             self.positions.extend(unindexed.map(|(known, position)| (known.key.clone(), position)));
             self.positions.get(&entry.key).copied()
         };
