@@ -5,7 +5,7 @@
 # Any object
 - of: [pool metadata, beta-pool metadata, class metadata, claim metadata, overlay metadata, provisioner metadata, template metadata]
   at: name
-  values: [a.b-1, General, a_b, a-, "a***", 7, {$text: [253, a]}, {$text: [254, a]}]
+  values: [a.b-1, General, a_b, a-, "a**", 7, {$text: [253, a]}, {$text: [254, a]}]
 - of: [pool metadata, class metadata, pool spec.template.metadata, beta-pool spec.template.metadata, provisioner]
   at: annotations
   values: [{a: "true"}, {a: true}, {a: {b: c}}, [a]]
@@ -174,7 +174,7 @@
     beta-class spec.securityGroupSelectorTerms, beta-class spec.amiSelectorTerms, custom-class spec.amiSelectorTerms]
   at: ""
   values: [[], [{}], &tags {tags: {a: b}}, {$list: [30, *tags]}, {$list: [31, *tags]}, [{tags: {}}], [{tags: {$map: [20, a]}}],
-    [{tags: {$map: [21, a]}}], [{tags: {a: ""}}], [{tags: {"": a}}], [{tags: {a: 1}}], [{id: other-1}], [{id: "***"}], [{name: a}]]
+    [{tags: {$map: [21, a]}}], [{tags: {a: ""}}], [{tags: {"": a}}], [{tags: {a: 1}}], [{id: other-1}], [{id: "**"}], [{name: a}]]
 - of: &classes [class, beta-class]
   at: subnetSelectorTerms
   values: [[{id: subnet-0a}], [{id: my-subnet-0a!}], [{id: subnet-}], [{id: subnet-A}], [&crowded {id: subnet-0a, tags: {a: b}}], [*crowded, *tags]]
