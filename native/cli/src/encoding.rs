@@ -2,9 +2,7 @@
 //! the Windows-1252 of older editors.
 
 use anyhow::{Result, anyhow, bail};
-
-/// Bytes 0x80 to 0x9f of Windows-1252. The others are as in Unicode.
-const WINDOWS: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+use encoding_rs::WINDOWS_1252;
 
 /// Makes a unit of UTF-16 of its two bytes.
 type Unit = fn([u8; 2]) -> u16;
@@ -41,14 +39,7 @@ fn from_windows(bytes: &[u8], name: &str) -> Result<String> {
         let line = 1 + bytes[..at].iter().filter(|&&byte| byte == b'\n').count();
         bail!("{name}:{line}: this line is not text. Save the file as UTF-8.");
     }
-    let special = |byte: u8| WINDOWS.chars().nth(byte.checked_sub(0x80)?.into());
-    Ok(bytes.iter().map(|&byte| special(byte).unwrap_or(byte.into())).collect())
-}
-
-/// `None` if the text has a character that Windows-1252 lacks.
-fn to_windows(text: &str) -> Option<Vec<u8>> {
-    let special = |it: char| Some(0x80 + WINDOWS.chars().position(|known| known == it)? as u8);
-    text.chars().map(|it| u8::try_from(it).ok().or_else(|| special(it))).collect()
+    Ok(WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned())
 }
 
 /// In the encoding of the bytes that it replaces.
@@ -56,7 +47,7 @@ pub fn encode_like(old: &[u8], text: &str) -> Vec<u8> {
     match old {
         [0xff, 0xfe, ..] | [_, 0, _, 0, ..] => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         [0xfe, 0xff, ..] | [0, _, 0, _, ..] => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        _ if str::from_utf8(old).is_err() => to_windows(text).unwrap_or_else(|| text.into()),
+        _ if str::from_utf8(old).is_err() => WINDOWS_1252.encode(text).0.into_owned(),
         _ => text.into(),
     }
 }
