@@ -10,7 +10,7 @@ use lz4_flex::frame::{BlockSize, FrameDecoder, FrameEncoder, FrameInfo};
 use crate::encoding;
 
 /// A stream tells no size, and has to be read to be refused.
-const MOST_STREAMED: u64 = 512 << 20;
+const MOST_STREAMED: u64 = 320 << 20;
 /// So much is cheap to load before the engine counts its objects.
 const MOST_HELD: u64 = 16 << 20;
 /// A longer stream waits compressed, since filling fresh memory or a file takes longer than that does.

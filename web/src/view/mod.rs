@@ -48,8 +48,8 @@ pub fn page(linked: Linked) -> impl IntoView {
                 <verdict::Verdict session />
                 <fixes::Applied session />
                 <div class="report">
-                    <what_if::WhatIf session />
                     <findings::Conditions session />
+                    <what_if::WhatIf session />
                     <findings::Findings session />
                     <placement::Placement session />
                     <instance_types::InstanceTypes session />
