@@ -20,9 +20,7 @@ use crate::supply::overlay::{self, Target};
 
 pub fn load(cluster: &mut Cluster, manifests: &Manifests, findings: &mut Vec<Finding>) {
     let mut specs = manifests.pools.clone();
-    let lost =
-        manifests.refused.iter().any(|it| ["NodePool", "Provisioner"].contains(&&cluster.symbols[it.kind]));
-    let assumed = specs.is_empty() && !lost;
+    let assumed = specs.is_empty() && manifests.refused_pools(&cluster.symbols).next().is_none();
     if assumed {
         let meta = Meta { name: names::DEFAULT, ..Meta::default() };
         let auto_mode = manifests.node_classes.first().filter(|it| it.auto_mode).map(|it| it.api.origin);

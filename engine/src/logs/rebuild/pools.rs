@@ -19,11 +19,7 @@ const MOST_POOLS: usize = 100;
 impl Rebuilder<'_> {
     pub(super) fn pools(&mut self) {
         let symbols = &self.manifests.symbols;
-        let refused = self
-            .manifests
-            .refused
-            .iter()
-            .filter(|it| ["NodePool", "Provisioner"].contains(&&symbols[it.kind]));
+        let refused = self.manifests.refused_pools(symbols);
         let given = self.manifests.pools.iter().map(|it| it.meta.name).chain(refused.map(|it| it.name));
         let given: Vec<&str> = given.map(|it| &symbols[it]).collect();
 
