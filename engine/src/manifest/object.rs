@@ -277,8 +277,17 @@ impl<'a> Object<'a> {
             return;
         }
         let (name, origin) = meta;
-        let identity = (self.reader.intern(self.kind), self.reader.intern(self.namespace), name);
+        // Another project may use a kind's name, and its objects go in another list.
+        let (own, other) =
+            (self.reader.intern(self.kind), self.reader.intern(&format!("other {}", self.kind)));
+        let (kind, twin) = if self.version.is_empty() { (other, own) } else { (own, other) };
+        let identity = (kind, self.reader.intern(self.namespace), name);
         let State { manifests, kept, .. } = &mut *self.reader.state.borrow_mut();
+        if let Some(&(_, earlier)) = kept.get(&(twin, identity.1, name)) {
+            let message =
+                format!("{} is defined in two API groups. Only one of them is planned.", self.title());
+            manifests.findings.push(Finding::warning("duplicate-object", message).at_all([origin, earlier]));
+        }
         let list = list(manifests);
         let Some((position, earlier)) = kept.get_mut(&identity) else {
             kept.insert(identity, (list.len(), origin));

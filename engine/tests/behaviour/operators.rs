@@ -118,3 +118,14 @@ fn a_replica_may_be_a_group_of_pods() {
         );
     }
 }
+
+#[test]
+fn one_kind_and_name_in_two_groups_is_a_warning() {
+    let own = deployment("web", 2, "cpu: 1", "");
+    let other = deployment("web", 3, "cpu: 1", "").replace("apps/v1", "example.com/v1");
+    for documents in [[&*own, &*other], [&*other, &*own]] {
+        let run = run(&documents);
+        assert!(run.finding("duplicate-object").message.contains("two API groups"));
+        assert!([2, 3].contains(&run.counts().0));
+    }
+}
