@@ -1,6 +1,7 @@
 // What a reader sees and does in a demo.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { decodeLink } from "../../wasm-pkg/ts/link.ts";
 import { assertAccessible } from "./axe.ts";
 import { type Demo, hostTest, markup } from "./embed-host.ts";
@@ -186,3 +187,8 @@ hostTest(
   },
   { viewport: { width: 340, height: 700 }, isMobile: true, hasTouch: true },
 );
+
+hostTest("a verdict that the log contradicts is not shown as a success", async (host) => {
+  await host.open(markup(readFileSync("docs/demos/log-disagrees.yaml", "utf8")));
+  assert.match(await host.demo().verdict(), /^\?\s+The pod is scheduled here, but the log says otherwise/);
+});

@@ -7,14 +7,15 @@ import { count, money, number } from "../format.ts";
 export function Verdict({ plan }: { plan: Plan }): VNode {
   const { pods, pending, newNodes, hourlyCost, currency, costEstimated } = plan.summary;
   const errors = plan.findings.filter(({ severity }) => severity === "error").length;
-  const [tone, icon] = pending + errors > 0 ? ["error", "!"] : pods > 0 ? ["success", "✓"] : ["note", "i"];
+  const disputed = plan.findings.some(({ code }) => code === "log-disagrees");
+  const [tone, icon] = mark(pods, pending + errors > 0, disputed);
   return (
     <>
       <span class={`icon ${tone}`} aria-hidden="true">
         {icon}
       </span>
       <p class="headline">
-        <strong>{headline(pods, pending, errors)}</strong>
+        <strong>{headline(pods, pending, errors, disputed)}</strong>
         <span>
           {newNodes > 0 ? count(newNodes, "new node") : "No new nodes"} · {plan.region} · Karpenter{" "}
           {plan.karpenterVersion}
@@ -30,14 +31,23 @@ export function Verdict({ plan }: { plan: Plan }): VNode {
   );
 }
 
-function headline(pods: number, pending: number, errors: number): string {
-  if (pending > 0) {
-    if (pods === 1) return "The pod stays Pending";
-    return `${number(pending)} of ${count(pods, "pod")} ${pending === 1 ? "stays" : "stay"} Pending`;
-  }
-  const placed = pods === 1 ? "The pod is scheduled" : `All ${count(pods, "pod")} are scheduled`;
-  const outcome = pods === 0 ? "No pods to schedule" : placed;
-  return errors > 0
-    ? `${outcome}, ${pods === 0 ? "and" : "but"} the input has ${count(errors, "error")}`
-    : outcome;
+function mark(pods: number, failed: boolean, disputed: boolean): [tone: string, icon: string] {
+  if (failed) return ["error", "!"];
+  if (disputed) return ["warning", "?"];
+  return pods > 0 ? ["success", "✓"] : ["note", "i"];
+}
+
+/** As the playground's `wording::headline`. */
+function headline(pods: number, pending: number, errors: number, disputed: boolean): string {
+  const said = outcome(pods, pending);
+  if (disputed) return `${said} here, but the log says otherwise`;
+  if (pending > 0 || errors === 0) return said;
+  return `${said}, ${pods === 0 ? "and" : "but"} the input has ${count(errors, "error")}`;
+}
+
+function outcome(pods: number, pending: number): string {
+  if (pods === 0) return "No pods to schedule";
+  if (pods === 1) return pending > 0 ? "The pod stays Pending" : "The pod is scheduled";
+  if (pending === 0) return `All ${count(pods, "pod")} are scheduled`;
+  return `${number(pending)} of ${count(pods, "pod")} ${pending === 1 ? "stays" : "stay"} Pending`;
 }
