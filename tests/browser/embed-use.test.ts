@@ -192,3 +192,19 @@ hostTest("a verdict that the log contradicts is not shown as a success", async (
   await host.open(markup(readFileSync("docs/demos/log-disagrees.yaml", "utf8")));
   assert.match(await host.demo().verdict(), /^\?\s+The pod is scheduled here, but the log says otherwise/);
 });
+
+hostTest("attributes set an outage or a last pass, and the verdict names them", async (host) => {
+  await host.open(markup(SPREAD, 'zone-down="eu-west-1a" no-spot corrected'));
+  const demo = host.demo();
+  assert.match(await demo.verdict(), /3 of 4 pods stay Pending.*, corrected · eu-west-1a down · no spot/s);
+  assert.ok((await demo.plan()).findings.some(({ code }) => code === "no-spot"));
+
+  await demo.setText(SPREAD.replaceAll("eu-west-1", "us-west-2"));
+  assert.ok((await demo.plan()).findings.some(({ code }) => code === "option-ignored"));
+
+  await demo.element.evaluate((demo) => demo.setAttribute("passes", "0"));
+  assert.match(await demo.verdict(), /4 of 4 pods stay Pending.*up to pass 0/s);
+  await demo.element.evaluate((demo) => demo.setAttribute("passes", "two"));
+  assert.match(await demo.verdict(), /All 4 pods are scheduled/);
+  assert.equal(await demo.element.locator(".mistake").innerText(), 'passes="two" is not a whole number.');
+});

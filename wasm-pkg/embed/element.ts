@@ -5,7 +5,7 @@ import type { Plan } from "../ts/types.ts";
 import type { Session } from "./session.tsx";
 import { inlineText } from "./source.ts";
 
-const SETTINGS = ["view", "region", "readonly", "corrected", "karpenter-version", "workload", "pool"];
+const OPTIONS = ["region", "karpenter-version", "corrected", "zone-down", "no-spot", "passes"];
 
 /** Only a classic script has one. In a module, `import` resolves against the script by itself. */
 const script = (document.currentScript as HTMLScriptElement | null)?.src;
@@ -33,7 +33,7 @@ const block = new CSSStyleSheet();
 block.replaceSync(":host{display:block}:host([hidden]){display:none}");
 
 export class DemoElement extends HTMLElement {
-  static observedAttributes = [...SETTINGS, "theme", "label", "src"];
+  static observedAttributes = [...OPTIONS, "view", "readonly", "workload", "pool", "theme", "label", "src"];
 
   readonly #root = this.attachShadow({ mode: "open" });
   readonly #sight = new IntersectionObserver(

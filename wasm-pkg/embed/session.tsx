@@ -161,7 +161,12 @@ export class Session {
 
   /** Gives nothing if this demo has since asked for another report of that kind. */
   async ask<T>({ text, options }: Question, report: Request["report"]): Promise<T | undefined> {
-    const request = { sources: [{ name: "input.yaml", text }], options, report };
+    // An edit may take away the zone that `zone-down` names.
+    const request = {
+      sources: [{ name: "input.yaml", text }],
+      options: { ...options, lenient: true },
+      report,
+    };
     const json = await client.ask(request, `${this.#id} ${report.kind}`);
     return json === undefined ? undefined : JSON.parse(json);
   }

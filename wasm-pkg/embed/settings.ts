@@ -25,6 +25,9 @@ export function readSettings(element: Element): Settings {
     if (text(name) && !found) mistakes.push(`${name}="${text(name)}" is not one of ${choices.join(", ")}.`);
     return found;
   };
+  const passes = text("passes");
+  const isCount = passes !== undefined && /^\d{1,9}$/.test(passes);
+  if (passes && !isCount) mistakes.push(`passes="${passes}" is not a whole number.`);
   return {
     view: choice("view", Object.keys(VIEWS) as View[]) ?? "nodes",
     readOnly: element.hasAttribute("readonly"),
@@ -32,6 +35,9 @@ export function readSettings(element: Element): Settings {
       region: text("region"),
       karpenterVersion: text("karpenter-version"),
       corrected: element.hasAttribute("corrected") || undefined,
+      zonesDown: text("zone-down")?.match(/[^\s,]+/g) ?? undefined,
+      noSpot: element.hasAttribute("no-spot") || undefined,
+      passes: isCount ? Number(passes) : undefined,
     },
     workload: text("workload"),
     pool: text("pool"),

@@ -33,7 +33,7 @@ export function Demo({ session }: { session: Session }): VNode {
         <div class="verdict" role="status">
           {!answer && <p class="hint">Loading the engine…</p>}
           {answer && "error" in answer && <Failure error={answer.error} retry={() => session.plan()} />}
-          {answer && "plan" in answer && <Verdict plan={answer.plan} />}
+          {answer && "plan" in answer && <Verdict plan={answer.plan} options={answer.question.options} />}
         </div>
         <Applied session={session} />
         {answer && "plan" in answer && <Views session={session} {...answer} />}

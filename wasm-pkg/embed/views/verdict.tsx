@@ -1,10 +1,10 @@
 // The answer in one line.
 
 import type { VNode } from "preact";
-import type { Plan } from "../../ts/types.ts";
+import type { Options, Plan } from "../../ts/types.ts";
 import { count, money, number } from "../format.ts";
 
-export function Verdict({ plan }: { plan: Plan }): VNode {
+export function Verdict({ plan, options }: { plan: Plan; options: Options }): VNode {
   const { pods, pending, newNodes, hourlyCost, currency, costEstimated } = plan.summary;
   const errors = plan.findings.filter(({ severity }) => severity === "error").length;
   const disputed = plan.findings.some(({ code }) => code === "log-disagrees");
@@ -16,10 +16,7 @@ export function Verdict({ plan }: { plan: Plan }): VNode {
       </span>
       <p class="headline">
         <strong>{headline(pods, pending, errors, disputed)}</strong>
-        <span>
-          {newNodes > 0 ? count(newNodes, "new node") : "No new nodes"} · {plan.region} · Karpenter{" "}
-          {plan.karpenterVersion}
-        </span>
+        <span>{circumstances(plan, options)}</span>
       </p>
       {newNodes > 0 && (
         <p class="cost">
@@ -29,6 +26,20 @@ export function Verdict({ plan }: { plan: Plan }): VNode {
       )}
     </>
   );
+}
+
+/** A reader cannot see the element's attributes, so each that changes the answer is named. */
+function circumstances(plan: Plan, { corrected, zonesDown = [], noSpot, passes }: Options): string {
+  const { newNodes } = plan.summary;
+  const parts = [
+    newNodes > 0 ? count(newNodes, "new node") : "No new nodes",
+    plan.region,
+    `Karpenter ${plan.karpenterVersion}${corrected ? ", corrected" : ""}`,
+    ...zonesDown.map((zone) => `${zone} down`),
+    noSpot && "no spot",
+    typeof passes === "number" && `up to pass ${number(passes)}`,
+  ];
+  return parts.filter(Boolean).join(" · ");
 }
 
 function mark(pods: number, failed: boolean, disputed: boolean): [tone: string, icon: string] {
