@@ -208,3 +208,11 @@ hostTest("attributes set an outage or a last pass, and the verdict names them", 
   assert.match(await demo.verdict(), /All 4 pods are scheduled/);
   assert.equal(await demo.element.locator(".mistake").innerText(), 'passes="two" is not a whole number.');
 });
+
+hostTest("a text that is set before the script has loaded is the one planned", async (host) => {
+  await host.open(markup(POOL), "");
+  const demo = host.demo();
+  await demo.setText(SPREAD);
+  await host.page.addScriptTag({ url: `${host.site}embed.js`, type: "module" });
+  assert.match(await demo.verdict(), /All 4 pods are scheduled/);
+});

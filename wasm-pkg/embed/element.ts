@@ -51,6 +51,11 @@ export class DemoElement extends HTMLElement {
     super();
     this.#root.adoptedStyleSheets = [block];
     this.#root.append(document.createElement("slot"));
+    // A script that ran before this one has made a plain property, which would hide the accessor.
+    if (Object.hasOwn(this, "text")) {
+      this.#text = this.text;
+      Reflect.deleteProperty(this, "text");
+    }
   }
 
   /** The YAML, with the reader's edits. */
