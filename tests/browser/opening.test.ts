@@ -162,3 +162,19 @@ pageTest(
   },
   { text: documents(POOL.replace(/.*eu-west-1a.*\n/, ""), WEB) },
 );
+
+pageTest(
+  "another text's answer is shown from its top, and an edit leaves the answer where it is",
+  async (playground) => {
+    const scrolled = () => playground.page.locator(".report").evaluate((report) => report.scrollTop);
+    await playground.showTypes();
+    await playground.retype("replicas: 4", "replicas: 5");
+    assert.ok((await scrolled()) > 0);
+    await playground.follow("#example=third-zone");
+    assert.equal(await scrolled(), 0);
+    await playground.showTypes();
+    await playground.paste(SPREAD);
+    assert.equal(await scrolled(), 0);
+  },
+  { text: SPREAD },
+);

@@ -64,6 +64,15 @@ function isKeystroke(transaction: Transaction): boolean {
   );
 }
 
+/** Whether it puts another text in the place of all the old one, as an example or a paste does. */
+function isReplacement({ changes, startState }: Transaction): boolean {
+  let whole = false;
+  changes.iterChangedRanges((from, to) => {
+    whole ||= from === 0 && to === startState.doc.length;
+  });
+  return whole;
+}
+
 export class Editor {
   readonly #view: EditorView;
   readonly #onFix: OnFix;
@@ -111,6 +120,8 @@ export class Editor {
         }),
         EditorView.updateListener.of(({ docChanged, state, transactions }) => {
           if (docChanged) onChange(state.doc.toString(), transactions.some(isKeystroke));
+          // Or the new text's findings would be out of sight.
+          if (transactions.some(isReplacement)) document.querySelector(".report")?.scrollTo(0, 0);
         }),
       ],
     });
