@@ -149,3 +149,12 @@ pageTest(
   },
   { text: POOL },
 );
+
+pageTest(
+  "a link opens with the punctuation of the sentence that it was copied from",
+  async (playground) => {
+    await playground.follow(`${await encodeLink({ text: SPREAD })}).`);
+    assert.equal(await playground.text(), SPREAD);
+  },
+  { text: POOL },
+);

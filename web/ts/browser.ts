@@ -14,7 +14,8 @@ export function examplesJson(): string {
 }
 
 export async function readLink(): Promise<string | undefined> {
-  const shared = await decodeLink(location.hash);
+  // A link that is copied out of a sentence often brings its punctuation, and none ends in any.
+  const shared = await decodeLink(location.hash.replace(/[.,;:!?)\]]{1,4}$/, ""));
   return shared && toRust({ text: shared.text, options: JSON.stringify(shared.options) });
 }
 
