@@ -349,3 +349,14 @@ pageTest(
   },
   { viewport: { width: 360, height: 740 } },
 );
+
+pageTest("on a wide screen, every view passes axe-core in both themes", async (playground) => {
+  const { page } = playground;
+  await page.getByRole("combobox", { name: "Zone down" }).selectOption("us-west-2a");
+  await playground.settle();
+  await playground.typeRow("m5");
+  await page.locator('[role="option"][aria-label^="m5.large:"]').click();
+  await page.getByRole("heading", { name: "Why not m5.large?" }).waitFor();
+  await playground.settle();
+  await assertAccessibleInBothThemes(page, ".report");
+});
