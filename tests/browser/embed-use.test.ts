@@ -216,3 +216,13 @@ hostTest("a text that is set before the script has loaded is the one planned", a
   await host.page.addScriptTag({ url: `${host.site}embed.js`, type: "module" });
   assert.match(await demo.verdict(), /All 4 pods are scheduled/);
 });
+
+hostTest("a skew over maxSkew is explained by the zone that has no node", async (host) => {
+  const roomy = TAINTED_NODE.replace(/spec:.*?status/s, "status")
+    .replace('"2"', '"20"')
+    .replace('"1"', '"9"')
+    .replace("eu-west-1c", "eu-west-1a");
+  await host.open(markup(documents(SPREAD, roomy)));
+  await host.demo().verdict();
+  assert.match(await host.demo().view("Spread"), /skew 4, over maxSkew 1.* eu-west-1b 0 It has no node/);
+});

@@ -39,15 +39,22 @@ interface Subject {
   spread: Spread | undefined;
 }
 
-function domainsOf({ workload, spread }: Subject): Pick<Domain, "name" | "count" | "launchable" | "cause">[] {
+function domainsOf({ workload, spread }: Subject): Domain[] {
   return (
     spread?.domains ??
-    Object.entries(workload.zones).map(([name, count]) => ({ name, count, launchable: true, cause: null }))
+    Object.entries(workload.zones).map(([name, count]) => ({
+      name,
+      count,
+      launchable: true,
+      cause: null,
+      hasNode: true,
+    }))
   );
 }
 
 function Chart({ session, plan, workload, spread, most }: ViewProps & Subject & { most: number }): VNode {
   const legend = legendOf(plan);
+  const isOver = spread !== undefined && spread.skew > spread.maxSkew;
   const [domains, more] = useFirst(domainsOf({ workload, spread }), 8, "domain");
   return (
     <li class={`spread ${legend.get(workload.id)?.class}`} aria-label={workload.id}>
@@ -65,11 +72,14 @@ function Chart({ session, plan, workload, spread, most }: ViewProps & Subject & 
         </p>
       )}
       <ul class="domains">
-        {domains.map(({ name, count, launchable, cause }) => (
+        {domains.map(({ name, count, launchable, cause, hasNode }) => (
           <li key={name} class={launchable ? "" : "blocked"}>
             <span>{name}</span>
             <Bar share={count / most} />
             <span class="figure">{number(count)}</span>
+            {isOver && launchable && !hasNode && (
+              <p class="cause">It has no node, so kube-scheduler does not count it yet.</p>
+            )}
             {!launchable && (
               <p class="cause">
                 <strong>No node can be launched here.</strong> {cause}
