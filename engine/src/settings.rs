@@ -3,6 +3,7 @@
 use alloc::format;
 use alloc::vec::Vec;
 
+use crate::base::decimal;
 use crate::base::finding::Finding;
 use crate::base::origin::At;
 use crate::base::version::Version;
@@ -72,7 +73,7 @@ impl Settings {
         };
         match name {
             "VM_MEMORY_OVERHEAD_PERCENT" => {
-                let share = value.parse().ok().filter(|share| (0.0..1.0).contains(share));
+                let share = decimal::parse(value).filter(|share| (0.0..1.0).contains(share));
                 self.vm_memory_overhead = share.ok_or("a fraction from 0 to 1, such as 0.075")?;
             }
             "RESERVED_ENIS" => self.reserved_enis = value.parse().map_err(|_| "a whole number")?,

@@ -20,7 +20,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let site = match &args.site {
         Some(site) => site.clone(),
-        None => dist::run().map(|()| shell::root().join("dist"))?,
+        None => dist::run()?,
     };
     let server = Server::bind(0, "/")?;
     let mut node = npm::node();

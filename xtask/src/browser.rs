@@ -9,7 +9,7 @@ use crate::serve::Server;
 use crate::{dist, npm, shell};
 
 pub fn test(dryfit_binary: &Path) -> Result<()> {
-    let site = dist::build_unoptimized()?;
+    let site = dist::run()?;
     // Not at the root, so that an absolute URL in the site fails the tests.
     let server = Server::bind(0, "/some/sub-path/")?;
 

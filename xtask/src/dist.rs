@@ -5,35 +5,27 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::{docs, npm, shell, wasm};
+use crate::wasm::{self, Build};
+use crate::{docs, npm, shell, shrink};
 
-/// `cargo xtask dist`.
-pub fn run() -> Result<()> {
+/// `cargo xtask dist`. Returns the site's folder.
+pub fn run() -> Result<PathBuf> {
     let site = shell::root().join("dist");
     npm::install()?;
-    wasm::build_named()?;
-    wasm::MODULES.iter().try_for_each(|module| optimize(&module.output()))?;
+    wasm::build(Build::Small)?;
+    wasm::MODULES.iter().try_for_each(|module| shrink::optimize(&module.output()))?;
     bundle(&site)?;
     println!("Wrote {}", site.display());
-    Ok(())
-}
-
-/// The same site without the wait for wasm-opt. Returns its folder.
-pub fn build_unoptimized() -> Result<PathBuf> {
-    let site = shell::target_dir()?.join("site");
-    npm::install()?;
-    wasm::build()?;
-    bundle(&site)?;
     Ok(site)
 }
 
-fn optimize(module: &Path) -> Result<()> {
-    let mut wasm_opt = npm::node();
-    wasm_opt.arg("node_modules/binaryen/bin/wasm-opt").arg(module).arg("--output").arg(module);
-    wasm_opt.args(["--enable-bulk-memory", "--enable-nontrapping-float-to-int"]);
-    // gzip does better on short functions, and on like ones side by side.
-    wasm_opt.args(["--one-caller-inline-max-function-size=20", "-Oz", "--reorder-functions-by-name"]);
-    shell::run(wasm_opt.args(["--strip-debug", "--strip-producers"]))
+/// The same site, larger and sooner, with the messages of panics.
+pub fn build_plain() -> Result<PathBuf> {
+    let site = shell::target_dir()?.join("site");
+    npm::install()?;
+    wasm::build(Build::Plain)?;
+    bundle(&site)?;
+    Ok(site)
 }
 
 fn bundle(site: &Path) -> Result<()> {

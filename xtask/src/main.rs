@@ -14,6 +14,7 @@ mod npm;
 mod python;
 mod serve;
 mod shell;
+mod shrink;
 mod steps;
 mod test;
 mod typescript;
@@ -55,8 +56,8 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(args) => bench::run(&args),
         Task::Fuzz(args) => fuzz::run(&args),
         Task::BenchPage(args) => bench_page::run(&args),
-        Task::Dist => dist::run(),
-        Task::Bindings => wasm::build(),
+        Task::Dist => dist::run().map(drop),
+        Task::Bindings => wasm::build(wasm::Build::Small),
         Task::Catalog(args) => catalog::run(&args),
         Task::Docs(args) => docs::run(&args),
     }

@@ -22,7 +22,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     // Before the build, so that a port in use is reported at once.
     let server = Server::bind(args.port, "/")?;
-    let site = dist::build_unoptimized()?;
+    let site = dist::build_plain()?;
     println!("The playground is at {} (Ctrl-C stops it)", server.url());
     if !args.no_open
         && let Err(error) = open::that_detached(server.url())

@@ -6,9 +6,17 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use wasm_bindgen_cli_support::Bindgen;
 
-use crate::{shell, typescript};
+use crate::{shell, shrink, typescript};
 
 pub const TARGET: &str = "wasm32-unknown-unknown";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Build {
+    /// With stable options only, and a panic's message in the console.
+    Plain,
+    /// What is shipped and tested, before wasm-opt.
+    Small,
+}
 
 pub struct Module {
     package: &'static str,
@@ -27,31 +35,26 @@ impl Module {
         shell::root().join(self.folder).join(format!("{}_bg.wasm", self.name))
     }
 
-    fn generate_bindings(&self, keep_names: bool) -> Result<()> {
+    fn generate_bindings(&self) -> Result<()> {
         let file = format!("{}.wasm", self.package.replace('-', "_"));
         Bindgen::new()
             .input_path(shell::target_dir()?.join(TARGET).join("wasm").join(file))
             .out_name(self.name)
             .web(true)?
             .typescript(true)
-            .remove_name_section(!keep_names)
             .generate(shell::root().join(self.folder))
     }
 }
 
-pub fn build() -> Result<()> {
-    build_with(false)
-}
-
-/// With the functions' names, which wasm-opt sorts them by.
-pub fn build_named() -> Result<()> {
-    build_with(true)
-}
-
-fn build_with(keep_names: bool) -> Result<()> {
+pub fn build(build: Build) -> Result<()> {
     add_target()?;
-    shell::run(cargo("build").args(["--profile", "wasm"]))?;
-    MODULES.iter().try_for_each(|module| module.generate_bindings(keep_names))?;
+    let mut cargo = cargo("build");
+    cargo.args(["--profile", "wasm"]);
+    if build == Build::Small {
+        shrink::configure(&mut cargo)?;
+    }
+    shell::run(&mut cargo)?;
+    MODULES.iter().try_for_each(Module::generate_bindings)?;
     typescript::write()
 }
 

@@ -1,5 +1,6 @@
 //! The values that every step shares.
 
+pub mod decimal;
 pub mod finding;
 pub mod names;
 pub mod order;

@@ -2,6 +2,7 @@
 //!
 //! The standard library's are compiled anew for each call, which came to an eighth of the WebAssembly.
 
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
@@ -35,9 +36,15 @@ impl<T> Order<T> for [T] {
     }
 }
 
+/// As `collect` does it, but without a sort of its own.
+pub fn ordered<K: Ord, V>(entries: impl IntoIterator<Item = (K, V)>) -> BTreeMap<K, V> {
+    let mut map = BTreeMap::new();
+    map.extend(entries);
+    map
+}
+
 /// For each place, where its item is now. Empty if all are in place.
 #[inline(never)]
-#[allow(clippy::disallowed_methods, reason = "the one copy")]
 fn sources(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     if (1..count).all(|at| compare(at - 1, at).is_le()) {
         return Vec::new();
@@ -66,7 +73,6 @@ mod tests {
     use super::*;
 
     #[test]
-    #[allow(clippy::disallowed_methods)]
     fn it_agrees_with_the_standard_stable_sort() {
         for (count, step) in (0..70).flat_map(|count| [1, 7, 12, 22].map(|step| (count, step))) {
             let items: Vec<(u32, u32)> = (0..count).map(|at| (at * step % 23 / 2, at)).collect();

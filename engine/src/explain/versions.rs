@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::Explainer;
 use super::wording;
-use crate::base::finding::Finding;
+use crate::base::finding::{Finding, Severity};
 use crate::base::names;
 use crate::base::origin::{At, Origin};
 use crate::base::symbol::{Sym, Symbols};
@@ -159,7 +159,10 @@ pub fn findings(explainer: &Explainer) -> Vec<Finding> {
     let message = format!(
         "Karpenter is {which}. That sets the keys on a NodeClaim and their cap; all other rules are those of {modelled}."
     );
-    let mut findings = alloc::vec![Finding::note("other-version", message).at(settings.version.origin)];
+    // Nothing is known of what a later release changes.
+    let severity = if version > modelled { Severity::Warning } else { Severity::Note };
+    let mut findings =
+        alloc::vec![Finding::new(severity, "other-version", message).at(settings.version.origin)];
     for ((major, minor), before, rests_on) in CHANGES {
         if let Some(origin) = rests_on(cluster).filter(|_| !settings.since(major, minor)) {
             let message = format!(

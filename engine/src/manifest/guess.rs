@@ -9,7 +9,7 @@ use crate::base::spelling;
 
 /// Lower case, without the marks that join words.
 fn squash(text: &str) -> String {
-    text.chars().filter(|c| !matches!(c, '-' | '_' | ' ')).flat_map(char::to_lowercase).collect()
+    text.chars().filter(|c| !matches!(c, '-' | '_' | ' ')).map(|c| c.to_ascii_lowercase()).collect()
 }
 
 /// Words that are no misspelling, each with the names that it can stand for.
@@ -65,7 +65,7 @@ fn split_number(text: &str) -> (&str, &str) {
 pub fn quantity(text: &str) -> Option<String> {
     let text = text.replace(' ', "");
     let (number, unit) = split_number(&text);
-    let unit = match &*unit.to_lowercase() {
+    let unit = match &*unit.to_ascii_lowercase() {
         _ if Quantity::parse(&text).is_some() => unit,
         "k" | "kb" | "ki" | "kib" => "Ki",
         "mb" | "mi" | "mib" => "Mi",
@@ -80,7 +80,7 @@ pub fn quantity(text: &str) -> Option<String> {
 
 /// The seconds in `30d`, `1.5h`, `5 min` or a bare number.
 pub fn seconds(text: &str) -> Option<u64> {
-    let text = text.replace(' ', "").to_lowercase();
+    let text = text.replace(' ', "").to_ascii_lowercase();
     let (mut rest, mut total) = (&*text, None);
     while !rest.is_empty() {
         let (number, tail) = split_number(rest);
@@ -116,7 +116,7 @@ pub fn label_name(text: &str) -> String {
 
 /// Whether it stands in for a value, as `${AMI_ID}` or `<redacted>` does.
 pub fn is_placeholder(text: &str) -> bool {
-    let text = text.to_lowercase();
+    let text = text.to_ascii_lowercase();
     text.contains(['$', '{', '<', '*', '…'])
         || ["xxx", "...", "redacted"].iter().any(|mark| text.contains(mark))
 }

@@ -1,12 +1,12 @@
 //! Says where a text was not taken at its word.
 
-use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::vec::Vec;
 
 use super::kinds::KINDS;
 use super::object::{NO_OBJECT, Reader};
 use crate::base::finding::Finding;
+use crate::base::order::Order;
 use crate::base::text;
 use crate::paste::{About, Remark};
 use crate::yaml::Extent;
@@ -23,17 +23,15 @@ pub fn report(reader: Reader, remarks: &[Remark], has_pools: bool, has_pods: boo
     // To plan on the default pool in its place would be to answer another question.
     let lost = remarks.iter().find(|it| it.about == About::Unread && !it.kind.is_empty() && !has_pools);
     lost.into_iter().for_each(|it| reader.refuse(it.kind, ""));
-    let mut places: BTreeMap<About, Vec<Extent>> = BTreeMap::new();
-    for remark in
-        remarks.iter().filter(|it| it.kind.is_empty() || it.kind.ends_with("List") || is_read(it.kind))
-    {
-        places.entry(remark.about).or_default().push(remark.extent);
-    }
+    let matters = |it: &&Remark| it.kind.is_empty() || it.kind.ends_with("List") || is_read(it.kind);
+    let mut remarks: Vec<&Remark> = remarks.iter().filter(matters).collect();
+    remarks.order_by_key(|it| it.about);
     let origins = |extents: &[Extent]| -> Vec<_> {
         extents.iter().take(MOST_PLACES).map(|&extent| reader.origin(NO_OBJECT, "", extent)).collect()
     };
     let (mut repairs, mut repaired) = (Vec::new(), Vec::new());
-    for (about, extents) in places {
+    for alike in remarks.chunk_by(|a, b| a.about == b.about) {
+        let (about, extents) = (alike[0].about, alike.iter().map(|it| it.extent).collect::<Vec<_>>());
         let warn = |code, message: &str| {
             _ = reader.report(Finding::warning(code, message.into()).at_all(origins(&extents)))
         };

@@ -6,7 +6,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use super::Locator;
-use crate::base::order::Order;
+use crate::base::order::{Order, ordered};
 use crate::base::symbol::Sym;
 use crate::base::{Set, names};
 use crate::catalog::{CapacityType, Price, PriceSource};
@@ -130,14 +130,13 @@ fn node(explainer: &Explainer, id: NodeId, traced: bool) -> report::Node {
         price_source: price.map(|(_, source)| source),
         allocatable: node.allocatable.to_list(symbols),
         requested: usage.requested.to_list(symbols),
-        utilization: utilization.collect(),
+        utilization: ordered(utilization),
         pods,
         taints: node.all_taints().map(|taint| wording::taint(taint, symbols)).collect(),
         candidate_types: node.launch.as_ref().map(|launch| launch.candidates),
-        labels: traced
-            .then(|| node.labels.iter().map(|label| (text(label.key), text(label.value))).collect()),
+        labels: traced.then(|| ordered(node.labels.iter().map(|label| (text(label.key), text(label.value))))),
         attach_limits: traced
-            .then(|| node.attach_limits.iter().map(|&(driver, limit)| (text(driver), limit)).collect()),
+            .then(|| ordered(node.attach_limits.iter().map(|&(driver, limit)| (text(driver), limit)))),
     }
 }
 

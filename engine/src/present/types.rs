@@ -1,9 +1,9 @@
 //! The instance types that the pools allow.
 
-use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use crate::base::order::{Order, ordered};
 use crate::cluster::Cluster;
 use crate::cluster::pool::Pool;
 use crate::report::{InstanceType, LabelValue, Offering};
@@ -29,7 +29,7 @@ pub fn types(cluster: &Cluster) -> Vec<InstanceType> {
     let pools: Vec<(&Pool, TypeSet, Vec<bool>)> = pools.collect();
 
     let listed = (0..cluster.supply.catalog.types.len()).filter_map(|index| {
-        let (mut allowing, mut offerings) = (Vec::new(), BTreeMap::new());
+        let (mut allowing, mut offerings) = (Vec::new(), Vec::new());
         for (pool, _, open) in pools.iter().filter(|(_, allowed, _)| allowed.contains(index)) {
             let sold = &cluster.types_of(pool).offerings;
             let mut offers = sold
@@ -44,14 +44,11 @@ pub fn types(cluster: &Cluster) -> Vec<InstanceType> {
             for offer in offers {
                 let (zone, capacity_type) = (&symbols[sold.slot(offer).zone], sold.slot(offer).capacity_type);
                 let (hourly_price, price_source) = (sold.hourly_price(offer).as_f64(), offer.source);
-                offerings.entry((zone, capacity_type)).or_insert(Offering {
-                    zone: zone.into(),
-                    capacity_type,
-                    hourly_price,
-                    price_source,
-                });
+                offerings.push(Offering { zone: zone.into(), capacity_type, hourly_price, price_source });
             }
         }
+        offerings.order_by(|a, b| (&a.zone, a.capacity_type).cmp(&(&b.zone, b.capacity_type)));
+        offerings.dedup_by(|a, b| (&a.zone, a.capacity_type) == (&b.zone, b.capacity_type));
         let all = cluster.types_of(allowing.first()?);
         let labels = all.labels(index).filter_map(|(key, values)| {
             let value = match symbols.sorted(values.iter().copied()).as_slice() {
@@ -68,9 +65,9 @@ pub fn types(cluster: &Cluster) -> Vec<InstanceType> {
                 .filter(|pool| !pool.assumed)
                 .map(|pool| symbols[pool.name()].into())
                 .collect(),
-            labels: labels.collect(),
+            labels: ordered(labels),
             allocatable: all.sizes[index].allocatable.to_list(symbols),
-            offerings: offerings.into_values().collect(),
+            offerings,
         })
     });
     listed.collect()

@@ -5,6 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::base::names;
+use crate::base::order::ordered;
 use crate::base::quantity::Quantity;
 use crate::base::symbol::{Sym, Symbols};
 use crate::manifest::model::Amount;
@@ -74,9 +75,10 @@ impl Resources {
     }
 
     pub fn to_list(&self, symbols: &Symbols) -> BTreeMap<String, String> {
-        self.nonzero()
-            .map(|(resource, quantity)| (symbols[resource].into(), show(resource, quantity, symbols)))
-            .collect()
+        ordered(
+            self.nonzero()
+                .map(|(resource, quantity)| (symbols[resource].into(), show(resource, quantity, symbols))),
+        )
     }
 
     fn combine(&mut self, other: &Self, operation: impl Fn(Quantity, Quantity) -> Quantity) {

@@ -5,7 +5,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use crate::base::names;
-use crate::base::order::Order;
+use crate::base::order::{Order, ordered};
 use crate::base::symbol::{Sym, Symbols};
 use crate::cluster::node::Phase;
 use crate::cluster::{Cluster, NodeId, Pod, PodId};
@@ -113,10 +113,9 @@ impl<'a> Trace<'a> {
         self.round.claims.push(Claim {
             node_pool: symbols[pool.name()].into(),
             requirements,
-            labels: labels
-                .iter()
-                .map(|label| (symbols[label.key].into(), symbols[label.value].into()))
-                .collect(),
+            labels: ordered(
+                labels.iter().map(|label| (symbols[label.key].into(), symbols[label.value].into())),
+            ),
             instance_types,
             requests: claim.requests.to_list(symbols),
             pods: claim.pods.iter().map(|&pod| cluster.pod_name(cluster.pod(pod))).collect(),

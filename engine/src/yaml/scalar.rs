@@ -2,6 +2,8 @@
 
 use alloc::borrow::Cow;
 
+use crate::base::decimal;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scalar {
     String,
@@ -34,9 +36,7 @@ fn number(text: &str) -> Option<Scalar> {
         return None;
     }
     let text = if text.contains('_') { Cow::Owned(text.replace('_', "")) } else { Cow::Borrowed(text) };
-    // Rust would also take `+inf`, and rounds `1e999` to it; both are strings to kubectl.
-    let float = || text.parse().ok().filter(|float: &f64| float.is_finite());
-    integer(&text).map(Scalar::Integer).or_else(|| float().map(Scalar::Float))
+    integer(&text).map(Scalar::Integer).or_else(|| decimal::parse(&text).map(Scalar::Float))
 }
 
 fn integer(text: &str) -> Option<i64> {

@@ -176,3 +176,13 @@ fn one_release_cannot_spread_in_an_empty_pool_that_a_pod_names() {
     );
     assert_spared("us-east-2", "v1.8.4", &[&pool, &web("kubernetes.io/os: linux")]);
 }
+
+#[test]
+fn a_release_after_the_modelled_one_gets_a_warning() {
+    let warns = |version: &str| {
+        let documents = [&*families("on-demand", "m5"), &web()];
+        let run = run_with(&documents, |options| options.karpenter_version = Some(version.into()));
+        run.warnings().contains(&"other-version")
+    };
+    assert_eq!(["v1.13.0", "v1.14.9", "v1.15.0", "v2.0.0"].map(warns), [false, false, true, true]);
+}

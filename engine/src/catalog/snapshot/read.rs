@@ -1,6 +1,5 @@
 //! Reads a snapshot, and establishes the orders that [`Catalog`] promises.
 
-use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use super::table::{Cell, Tables};
@@ -8,6 +7,7 @@ use super::{
     CREDIT_COLUMNS, ESTIMATED, MAX_TYPES, MAX_ZONES, OFFERING_COLUMNS, REGION_COLUMNS, SnapshotError,
     TYPE_COLUMNS, UNPUBLISHED, ZONE_COLUMNS, short_zone_id,
 };
+use crate::base::Map;
 use crate::base::order::Order;
 use crate::catalog::{
     CapacityType, Catalog, Credit, Device, InstanceType, Offering, Price, PriceSource, Zone,
@@ -157,7 +157,7 @@ fn device(cell: Cell) -> Result<Device, SnapshotError> {
 
 fn add_offerings(tables: &Tables, zones: &[Zone], types: &mut [InstanceType]) -> Result<(), SnapshotError> {
     // A whole id wins over a short one, and a short id that two zones share names neither.
-    let mut indexes = BTreeMap::new();
+    let mut indexes = Map::default();
     for (index, zone) in (0u16..).zip(zones) {
         let entry = indexes.entry(short_zone_id(&zone.id));
         entry.and_modify(|shared| *shared = None).or_insert(Some(index));

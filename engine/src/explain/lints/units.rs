@@ -5,6 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::{Linter, about};
+use crate::base::decimal;
 use crate::base::finding::Finding;
 use crate::base::order::Order;
 use crate::base::origin::Origin;
@@ -122,9 +123,9 @@ impl<'a> Linter<'a> {
         match (amount.resource, unit) {
             _ if quantity == Quantity::ZERO || Quantity::parse(text) != Some(quantity) => None,
             (names::MEMORY | names::EPHEMERAL_STORAGE, "m" | "")
-                if number.parse().is_ok_and(|it: f64| it < 1e5) =>
+                if decimal::parse(number).is_some_and(|it| it < 1e5) =>
             {
-                let small = number.parse().is_ok_and(|it: f64| it <= 32.0);
+                let small = decimal::parse(number).is_some_and(|it| it <= 32.0);
                 let meant = if unit.is_empty() && (small || holder.limits || amount.resource != names::MEMORY)
                 {
                     "Gi"

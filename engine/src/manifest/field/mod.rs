@@ -70,13 +70,12 @@ impl<'a> Field<'a> {
     }
 
     /// `usual` is what to offer in its place.
-    pub fn required_like(mut self, usual: impl FnOnce() -> Option<Literal>) -> Self {
+    pub fn required_like(self, usual: impl FnOnce() -> Option<Literal>) -> Self {
         if self.node.is_none() && !self.excused {
             self.fault("missing-field", "is required, but is missing or empty")
                 .mended_by(usual().map(|value| self.set(value)));
-            self.excused = true;
         }
-        self
+        Self { excused: self.excused || self.node.is_none(), ..self }
     }
 
     /// Required by the API server, but often left out of a paste, and a plan can do without it.
@@ -84,20 +83,19 @@ impl<'a> Field<'a> {
         self.expected_like(None)
     }
 
-    pub fn expected_like(mut self, usual: Option<Literal>) -> Self {
+    pub fn expected_like(self, usual: Option<Literal>) -> Self {
         if self.node.is_none() && !self.excused {
             self.cut_out(usual);
-            self.excused = true;
         }
-        self
+        Self { excused: self.excused || self.node.is_none(), ..self }
     }
 
-    pub fn get(mut self, key: &'a str) -> Self {
+    pub fn get(&self, key: &'a str) -> Self {
         let mapping = self.mapping();
-        self.excused |= self.node.is_some() && mapping.is_none();
+        let excused = self.excused || (self.node.is_some() && mapping.is_none());
         match mapping.and_then(|node| node.entry(key)) {
             Some(entry) => self.child(Step::Key(key), Some(&entry.node), entry.extent()),
-            None => self.absent(key),
+            None => Self { excused, ..self.absent(key) },
         }
     }
 

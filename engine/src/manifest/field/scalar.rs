@@ -58,7 +58,8 @@ impl<'a> Field<'a> {
         match self.node?.value {
             Value::Scalar(Scalar::Bool(flag), _) => Some(flag),
             _ => {
-                let meant = self.node?.as_str().and_then(|text| text.to_lowercase().parse::<bool>().ok());
+                let meant =
+                    self.node?.as_str().and_then(|text| text.to_ascii_lowercase().parse::<bool>().ok());
                 self.wrong_type("true or false, without quotes")
                     .mended_by(meant.map(|flag| self.set(Literal::bare(flag))))
                     .none()

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use crate::base::decimal;
 use crate::base::order::Order;
 use crate::base::origin::At;
 use crate::manifest::field::{Field, Keys, keys};
@@ -54,7 +55,7 @@ fn check_namespace(field: Field) {
     // A kind that has no namespace ignores the field.
     let used = field.str().filter(|text| *text == field.object.namespace && !text.is_empty());
     if let Some(text) = used.filter(|it| !is_name(it) && !guess::is_placeholder(it)) {
-        let meant = text.trim_matches([' ', '.']).to_lowercase().replace(['_', '.'], "-");
+        let meant = text.trim_matches([' ', '.']).to_ascii_lowercase().replace(['_', '.'], "-");
         field
             .invalid("at most 63 lower-case letters, digits and -, with a letter or digit at each end")
             .mended_by(is_name(&meant).then(|| field.set(meant)));
@@ -69,7 +70,7 @@ fn check_name(field: Field) {
         Some(text) if guess::is_placeholder(text) => field.cut_out(None),
         Some(text) => {
             let meant =
-                Some(guess::label_name(text).to_lowercase().replace('_', "-")).filter(|it| is_name(it));
+                Some(guess::label_name(text).to_ascii_lowercase().replace('_', "-")).filter(|it| is_name(it));
             field
                 .invalid("lower-case letters, digits, - and ., with a letter or digit at each end")
                 .mended_by(meant.map(|meant| field.set(meant)));
@@ -156,6 +157,6 @@ pub fn condition<'a>(status: Field<'a>, wanted: &str) -> Option<(Field<'a>, &'a 
 
 /// A decimal amount of money, in millionths.
 pub fn millionths(text: &str) -> Option<u64> {
-    let amount: f64 = text.parse().ok().filter(|amount| (0.0..1e9).contains(amount))?;
+    let amount = decimal::parse(text).filter(|amount| (0.0..1e9).contains(amount))?;
     Some((amount * 1e6 + 0.5) as u64)
 }

@@ -1,12 +1,12 @@
 //! Containers: their resources and host ports.
 
-use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::vec::Vec;
 
 use super::common::{amount, amounts};
 use super::pod::PLACING;
 use crate::base::finding::Severity;
+use crate::base::order::Order;
 use crate::base::remedy::{Change, Intent, Remedy};
 use crate::base::{Map, names};
 use crate::manifest::field::{Field, Keys, keys, literal};
@@ -71,13 +71,14 @@ fn raise(requests: &mut Vec<Amount>, actual: Field) {
     if !actual.is_present() {
         return;
     }
-    let mut largest: BTreeMap<_, _> = requests.iter().map(|request| (request.resource, *request)).collect();
+    let mut largest: Map<_, _> = requests.iter().map(|request| (request.resource, *request)).collect();
     for (resource, value) in actual.entries() {
         if value.quantity() > largest.get(&value.intern(resource)).map(|request| request.quantity) {
             largest.extend(amount(resource, value).map(|amount| (amount.resource, amount)));
         }
     }
     *requests = largest.into_values().collect();
+    requests.order_by_key(|request| request.resource);
 }
 
 /// Requests and limits.
@@ -123,7 +124,7 @@ fn check_resource(resource: &str, value: Field) {
 }
 
 fn meant_resource(resource: &str) -> Option<&'static str> {
-    match &*resource.to_lowercase() {
+    match &*resource.to_ascii_lowercase() {
         "gpu" | "gpus" | "nvidia-gpu" | "nvidia.com-gpu" | "nvidia.com.gpu" => Some("nvidia.com/gpu"),
         "mem" | "ram" => Some("memory"),
         "vcpu" | "vcpus" | "cores" => Some("cpu"),
