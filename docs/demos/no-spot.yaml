@@ -1,4 +1,4 @@
-# dryfit plan --no-spot
+# demo no-spot
 # The pool can fall back to on-demand.
 apiVersion: karpenter.sh/v1
 kind: NodePool

@@ -1,5 +1,5 @@
-# options {"lenient": true, "scale": {"default/api": 5}}
-# The Deployment was called api when its count was set.
+# demo zone-down="us-east-1z"
+# This demo takes down us-east-1z, which does not exist.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: web}

@@ -1,4 +1,4 @@
-# dryfit plan --passes 1
+# demo passes="1"
 # Karpenter places one pod a pass under a zonal
 # anti-affinity.
 apiVersion: apps/v1

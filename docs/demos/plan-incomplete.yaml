@@ -1,4 +1,4 @@
-# dryfit plan --passes 2
+# demo passes="2"
 # Karpenter places one pod a pass under a zonal
 # anti-affinity.
 apiVersion: apps/v1

@@ -1,4 +1,4 @@
-# dryfit plan --passes 2
+# demo passes="2"
 # A StatefulSet starts one pod a pass, and the plan stops
 # after two.
 apiVersion: karpenter.sh/v1

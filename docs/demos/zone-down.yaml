@@ -1,4 +1,4 @@
-# dryfit plan --zone-down us-east-1a
+# demo zone-down="us-east-1a"
 # The pod runs in the zone that goes down.
 apiVersion: v1
 kind: Pod

@@ -179,7 +179,8 @@ codes! {
     /// Karpenter is taken to be another release than the one that dryfit simulates.
     ///
     /// The release sets the keys on a NodeClaim and their cap. Other differences that touch the input
-    /// are reported as [`rule-changed`](rule-changed.md) or [`known-fault`](known-fault.md).
+    /// are reported as [`rule-changed`](rule-changed.md) or [`known-fault`](known-fault.md). For a later
+    /// release they are not known, so this is then a warning.
     ///
     /// If the release is wrong, name it with `--karpenter-version`.
     "other-version",

@@ -23,6 +23,7 @@ pub fn simulate(text: &str, options: &Options) -> Simulation {
 /// From the element's attributes, as in `region="eu-west-1" corrected`.
 pub fn options_of_attributes(attributes: &str) -> Options {
     let mut options = Options::default();
+    options.lenient = true;
     let mut rest = attributes.trim_start();
     while !rest.is_empty() {
         let (name, after) = rest.split_at(rest.find([' ', '=']).unwrap_or(rest.len()));
@@ -32,6 +33,9 @@ pub fn options_of_attributes(attributes: &str) -> Options {
             "region" => options.region = Some(value.into()),
             "karpenter-version" => options.karpenter_version = Some(value.into()),
             "corrected" => options.corrected = true,
+            "no-spot" => options.no_spot = true,
+            "passes" => options.passes = Some(value.parse().unwrap()),
+            "zone-down" => options.zones_down.push(value.into()),
             "view" | "workload" | "pool" | "readonly" | "label" => {}
             _ => panic!("cannot test a demo with `{rest}`"),
         }
@@ -47,10 +51,7 @@ pub fn options_of_flags(flags: &str) -> Options {
     while let Some(flag) = words.next() {
         let mut value = || words.next().unwrap();
         match flag {
-            "--no-spot" => options.no_spot = true,
-            "--passes" => options.passes = Some(value().parse().unwrap()),
             "--set" => options.set.extend(value().split_once('=').map(|(name, it)| (name.into(), it.into()))),
-            "--zone-down" => options.zones_down.push(value().into()),
             _ => panic!("cannot test a demo with {flag}"),
         }
     }

@@ -1,7 +1,7 @@
 //! The example on a finding's page, from `docs/demos/CODE.yaml`.
 //!
 //! That file's first line may be `# demo ATTRIBUTES`. If no demo can give the finding, it is
-//! `# dryfit plan FLAGS`, `# dryfit diff` or `# options JSON`, and the page shows the call and the message.
+//! `# dryfit plan FLAGS` or `# dryfit diff`, and the page shows the call and the message.
 
 use std::fs;
 
@@ -14,7 +14,7 @@ use crate::{demo, in_repository, outcome, read};
 const STAND_INS: [(&str, &str, &str); 1] = [(
     "plan-incomplete",
     "passes-used",
-    "This finding takes hundreds of passes over thousands of nodes or pods. `--passes` cuts a small plan \
+    "This finding takes hundreds of passes over thousands of nodes or pods. A limit on passes cuts a small plan \
          short in the same way.",
 )];
 
@@ -33,11 +33,6 @@ pub fn section(code: &str) -> Result<String, String> {
         let plan = demo::plan(text, &demo::options_of_flags(flags));
         let (outcome, message) = (outcome::of_finding(&plan, code), message(&plan.findings)?);
         vec![yaml(text), command(&format!("plan {path} {flags}")), outcome, format!("> {message}")]
-    } else if let Some((options, text)) = directive("# options ") {
-        let plan = demo::plan(text, &serde_json::from_str(options).unwrap());
-        let (outcome, message) = (outcome::of_finding(&plan, code), message(&plan.findings)?);
-        let call = format!("```js\nawait plan(yaml, {options});\n```");
-        vec![yaml(text), call, outcome, format!("> {message}")]
     } else if let Some((_, new)) = directive("# dryfit diff") {
         let old_path = format!("docs/demos/old/{code}.yaml");
         let old = read(&old_path);
