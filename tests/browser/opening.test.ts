@@ -178,3 +178,24 @@ pageTest(
   },
   { text: SPREAD },
 );
+
+pageTest(
+  "the controller's address opens its cluster with its catalog, or says why not",
+  async (playground) => {
+    const { page } = playground;
+    const contentType = "text/plain";
+    await page.route("**/cluster/*", (route) =>
+      route.fulfill({ status: 503, contentType, body: "Not synced." }),
+    );
+    await playground.follow("#cluster");
+    assert.match(await playground.notice.innerText(), /could not be read: Not synced\. What is shown/);
+    assert.match(playground.errors.splice(0).join(), /503/);
+
+    await page.route("**/cluster/manifests.yaml", (route) => route.fulfill({ body: WEB }));
+    await page.route("**/cluster/catalog.txt", (route) =>
+      route.fulfill({ path: "catalog-snapshots/eu-north-1.txt" }),
+    );
+    await playground.reload();
+    assert.match(await playground.verdict(), /All 4 pods are scheduled.*eu-north-1/s);
+  },
+);

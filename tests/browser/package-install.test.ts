@@ -38,6 +38,12 @@ test("the README's example plans in Node.js", () => {
   assert.match(output, /^\w+\.xlarge us-west-2[a-d] 0\.\d+\nnote Assumed/);
 });
 
+test("the licences of the libraries inside come with it", () => {
+  const text = readFileSync(join(installed, "dist/THIRD-PARTY.txt"), "utf8");
+  for (const part of [/^granit-parser \d/m, /^hashbrown \d/m, /Permission is hereby granted/])
+    assert.match(text, part);
+});
+
 test("a caller's types are checked against the engine's", () => {
   const caller = `import { explain, fix, loadCatalog, type Plan, plan, types, type WorkerRequest } from "dryfit";
     const report: Plan = await plan("", { fixes: "none", catalog: await loadCatalog("us-west-2") });

@@ -18,6 +18,21 @@ test("several files are planned together, and keep their names", async () => {
   assert.match(JSON.stringify(plan.workloads), /"scheduled":4.*"file":"web.yaml"/);
 });
 
+test("explain shows a named type in detail", async () => {
+  const { workloads } = await dryfit.explain(FILES, { types: ["m5.large"] });
+  assert.deepEqual(
+    workloads[0]?.pools[0]?.types.map(({ name }) => name),
+    ["m5.large"],
+  );
+  assert.match(JSON.stringify(workloads), /"offerings":\[\{"zone":"eu-west-1a"/);
+});
+
+test("options that are no object are refused in plain words", async () => {
+  for (const call of [dryfit.plan, dryfit.explain, dryfit.types, dryfit.fix]) {
+    await assert.rejects(call(FILES, JSON.parse("null")), /^TypeError: options should be an object/);
+  }
+});
+
 test("a fix's edits are byte offsets that mend the text", async () => {
   const text = `# é 🚀\n${POOL.replace("on-demand", "ondemand")}---\n${WEB}`;
   const [fix] = (await dryfit.plan(text)).findings.flatMap(({ fixes }) => fixes);

@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
@@ -64,3 +65,14 @@ for (const entry of readdirSync(cases, { withFileTypes: true })) {
     return compare(join(cases, entry.name, "input.yaml"), args);
   });
 }
+
+test("parity on the deepest nesting that is allowed, and past it", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "dryfit-deep-"));
+  const nested = (depth: number) => `${"{a: [".repeat(depth / 2)}1${"]}".repeat(depth / 2)}`;
+  const pod = (depth: number) =>
+    `{apiVersion: v1, kind: Pod, metadata: {name: d${depth}}, spec: {containers: [{name: a}], b: ${nested(depth)}}}`;
+  const text = [124, 400].map(pod).join("\n---\n");
+  assert.equal((await dryfit.plan(text)).summary.scheduled, 1);
+  writeFileSync(join(folder, "deep.yaml"), text);
+  await compare(join(folder, "deep.yaml"), []).finally(() => rmSync(folder, { recursive: true }));
+});

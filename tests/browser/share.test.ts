@@ -67,7 +67,7 @@ pageTest(
       assert.match(await playground.notice.innerText(), message);
     }
     await playground.reload();
-    assert.match(await playground.notice.innerText(), /newer dryfit/);
+    assert.match(await playground.notice.innerText(), /newer dryfit.*What is shown is not from the link/);
     assert.equal(await playground.text(), text);
 
     await playground.follow(await encodeLink({ text: SPREAD, options: JSON.parse('{"unheardOf": 1}') }));

@@ -55,7 +55,7 @@ pageTest("every half-typed manifest gets an answer", async (playground) => {
   const { page } = playground;
   await page.getByRole("button", { name: "Clear" }).click();
   await playground.settle();
-  assert.match(await playground.verdict(), /No pods to schedule/);
+  assert.match(await playground.verdict(), /No pods to schedule.*No workload was read/s);
 
   for (const piece of SPREAD.match(/.{1,7}/gs) ?? []) {
     await playground.insert(piece);

@@ -211,8 +211,11 @@ pageTest("choosing a type works out its allocatable, and lists its zones and pri
     "Left for pods 1730m 6903Mi 17Gi 28",
     "One pod requests ✗ 2300m 1",
   ]);
-  const [allowed, other] = await lines(sheet.locator(".offerings tbody tr"));
-  assert.match(allowed ?? "", /^eu-west-1a eu-west-1b on-demand \$0.1070 spot ≈\$\S+ the pool requires capa/);
+  const [allowed, other] = await lines(sheet.locator(".offerings li"));
+  assert.match(
+    allowed ?? "",
+    /^eu-west-1a, eu-west-1b on-demand \$0.1070 spot ≈\$\S+ the pool requires capa/,
+  );
   assert.match(other ?? "", /^eu-west-1c .*the pool requires zone In/);
   await sheet.getByRole("button", { name: "−200m" }).click();
   assert.equal(await playground.selectedLine(), lineOf(text, "cpu: 200m"));
@@ -255,7 +258,11 @@ spec: {scaleTargetRef: {kind: Deployment, name: web}, minReplicas: 2, maxReplica
   await pick("Autoscalers at", "min");
   assert.match(await changes(), /New nodes 4 → 2 .* \(−\$/);
   await panel.getByRole("button", { name: "Take back: Autoscalers" }).click();
-  await panel.getByRole("spinbutton", { name: "Replica count" }).fill("6");
+  const replicas = panel.getByRole("spinbutton", { name: "Replica count" });
+  await replicas.fill("1.5");
+  await replicas.blur();
+  assert.equal(await replicas.inputValue(), "4");
+  await replicas.fill("6");
   assert.match(
     await changes(),
     /^default\/web at 6 replicas Pending 0 New nodes 4 → 6 .*\+2 m5.xlarge spot$/,

@@ -13,7 +13,10 @@ use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(start)]
 fn start() {
-    console_error_panic_hook::set_once();
+    // The shipped build traps at once instead.
+    if cfg!(panic = "abort") {
+        console_error_panic_hook::set_once();
+    }
 }
 
 /// The regions that have a snapshot.
@@ -120,7 +123,9 @@ fn sources(names: Vec<String>, texts: Vec<String>) -> Vec<engine::Source> {
 }
 
 fn from_json<T: DeserializeOwned>(what: &str, json: &str) -> Result<T, JsError> {
-    // By way of a value, so that the message has no position in a text that the caller never saw.
-    serde_json::from_value(serde_json::from_str(json)?)
-        .map_err(|error| JsError::new(&format!("wrong {what}: {error}")))
+    serde_json::from_str(json).map_err(|error| {
+        // The position is in a text that the caller never saw.
+        let position = format!(" at line {} column {}", error.line(), error.column());
+        JsError::new(&format!("wrong {what}: {}", error.to_string().replace(&position, "")))
+    })
 }

@@ -35,8 +35,9 @@ export function plan(manifests: Manifests, options: RunOptions = {}): Promise<Pl
 
 /** Every reason that each instance type was rejected, as `dryfit explain` gives them. */
 export async function explain(manifests: Manifests, options: RunOptions & Query = {}): Promise<Explanation> {
-  const { workload, pool, ...rest } = options;
-  return report(manifests, rest, (simulation) => simulation.explain(JSON.stringify({ workload, pool })));
+  const { workload, pool, types, ...rest } = checked(options);
+  const query = JSON.stringify({ workload, pool, types });
+  return report(manifests, rest, (simulation) => simulation.explain(query));
 }
 
 /** The instance types that the pools allow, as `dryfit types` gives them. */
@@ -46,7 +47,7 @@ export function types(manifests: Manifests = [], options: RunOptions = {}): Prom
 
 /** The manifests with the best verified fixes applied, as by `dryfit fix`, and the plan for them. */
 export async function fix(manifests: Manifests, options: FixOptions = {}): Promise<Fixed> {
-  const { assume = false, ...rest } = options;
+  const { assume = false, ...rest } = checked(options);
   if (typeof assume !== "boolean") throw new TypeError("assume should be true or false");
   const [input, catalog] = await read(manifests, rest);
   return JSON.parse(input.fix(catalog, assume));
@@ -67,7 +68,13 @@ export function parseCatalog(snapshot: string): Promise<Catalog> {
   return engine.parseCatalog(snapshot);
 }
 
-function read(manifests: Manifests, { catalog, ...options }: RunOptions): ReturnType<Engine["read"]> {
+function checked<T>(options: T): T {
+  if (typeof options !== "object" || !options) throw new TypeError("options should be an object");
+  return options;
+}
+
+function read(manifests: Manifests, all: RunOptions): ReturnType<Engine["read"]> {
+  const { catalog, ...options } = checked(all);
   return engine.read(manifests, options, catalog as WasmCatalog | undefined);
 }
 

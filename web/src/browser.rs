@@ -11,6 +11,9 @@ extern "C" {
     #[wasm_bindgen(js_name = writeLink, catch)]
     async fn write_link_json(text: &str, options: &str) -> Result<JsValue, JsValue>;
 
+    #[wasm_bindgen(js_name = fetchText, catch)]
+    async fn fetch(path: &str) -> Result<JsValue, JsValue>;
+
     /// Takes the fragment out of the address, and adds nothing to the history.
     #[wasm_bindgen(js_name = forgetLink)]
     pub fn forget_link();
@@ -91,4 +94,9 @@ fn callback(function: impl Fn(String) + 'static) -> JsValue {
 
 fn message(error: JsValue) -> String {
     js_sys::Error::from(error).message().into()
+}
+
+pub async fn fetch_text(path: &str) -> Result<String, String> {
+    let text = fetch(path).await.map_err(|error| String::from(js_sys::Error::from(error).message()))?;
+    Ok(text.as_string().unwrap_or_default())
 }

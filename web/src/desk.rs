@@ -18,6 +18,8 @@ use crate::{format, storage};
 
 /// Writing a large text at each keystroke would slow the typing.
 const SAVE_AFTER: Duration = Duration::from_millis(500);
+/// Where the controller sends the user, when it serves the page beside its cluster and catalog.
+const CLUSTER: &str = "#cluster";
 const SNAPSHOT_HEADER: &str = "dryfit-catalog ";
 
 #[derive(Clone, PartialEq)]
@@ -48,6 +50,15 @@ pub async fn linked() -> Linked {
         let trouble = draft.is_none().then_some("This link names an example that the gallery does not have.");
         return Linked { draft, trouble: trouble.map(String::from) };
     }
+    if fragment == CLUSTER {
+        return cluster().await.map_or_else(
+            |trouble| Linked {
+                draft: None,
+                trouble: Some(format!("The cluster could not be read: {trouble}.")),
+            },
+            |draft| Linked { draft: Some(draft), trouble: None },
+        );
+    }
     let link = match browser::read_link().await {
         Ok(Some(link)) => link,
         Ok(None) => return Linked::default(),
@@ -66,6 +77,15 @@ pub async fn linked() -> Linked {
     (options.fixes, options.trace) = Default::default();
     linked.draft = Some(Draft { options, ..Draft::of(&link.text) });
     linked
+}
+
+async fn cluster() -> Result<Draft, String> {
+    let manifests = browser::fetch_text("cluster/manifests.yaml").await?;
+    let text = browser::fetch_text("cluster/catalog.txt").await?;
+    Ok(Draft {
+        catalog: Some(Arc::new(Snapshot { name: "catalog.txt".into(), text })),
+        ..Draft::of(&manifests)
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -132,13 +152,14 @@ impl Desk {
     }
 
     fn follow(self, Linked { draft, trouble }: Linked) {
+        let instead = if draft.is_none() { " What is shown is not from the link." } else { "" };
         if let Some(draft) = draft {
             let message = if draft.has_own_text() { "Opened the link." } else { "Opened an example." };
             self.open(draft, message);
         }
         if let Some(trouble) = trouble {
             self.opened.set_value(self.session.draft());
-            self.notice.set(Some(Notice::error(trouble)));
+            self.notice.set(Some(Notice::error(trouble + instead)));
         }
     }
 

@@ -26,7 +26,10 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen(start)]
 async fn start() {
-    console_error_panic_hook::set_once();
+    // The shipped build traps at once instead.
+    if cfg!(panic = "abort") {
+        console_error_panic_hook::set_once();
+    }
     // First, so that no plan is spent on a text that a link then replaces.
     let linked = desk::linked().await;
     if let Some(loading) = leptos::prelude::document().get_element_by_id("loading") {

@@ -31,6 +31,15 @@ export async function writeLink(text: string, options: string): Promise<string> 
   ).href;
 }
 
+export async function fetchText(path: string): Promise<string> {
+  const response = await fetch(path, { cache: "no-store" });
+  const text = await response.text();
+  if (response.ok) return text;
+  // The controller gives its reason as plain text.
+  const isReason = response.headers.get("content-type")?.startsWith("text/plain");
+  throw new Error((isReason && text.trim().replace(/\.$/, "")) || `${path} gave status ${response.status}`);
+}
+
 export function forgetLink(): void {
   if (location.hash) history.replaceState(null, "", location.pathname + location.search);
 }

@@ -26,7 +26,7 @@ fn row(session: Session, control: Control, in_sight: RwSignal<bool>) -> impl Int
         let outcome = match (&plan, without.get(), without.failure()) {
             (Some(new), Some(old), _) => comparison(&old, new),
             (Some(_), _, Some(failure)) => remark(format!("No answer without it: {}", failure.message)),
-            (None, ..) if session.plan_failure().is_some() => remark("No answer with it".into()),
+            (None, ..) if session.plan_failure().is_some() => remark("Nothing to compare".into()),
             _ => remark("Comparing…".into()),
         };
         let findings = plan.iter().flat_map(|plan| &plan.findings);

@@ -125,18 +125,15 @@ fn offerings(session: Session, all: &[OfferingVerdict], currency: &str) -> impl 
         let (allowed, others): (Vec<_>, Vec<_>) = own.iter().partition(|it| it.ruled_out.is_none());
         let groups = allowed.chunks(1).chain(others.chunk_by(|a, b| a.ruled_out == b.ruled_out));
         let offers: Vec<_> = groups.map(|group| offers(session, group, currency)).collect();
-        let zones = zones.into_iter().map(|zone| view! { <span>{zone}</span> " " });
-        view! { <tr><th scope="row">{zones.collect_view()}</th><td>{offers}</td></tr> }
+        view! { <li><p class="where">{zones.join(", ")}</p>{offers}</li> }
     });
     let plan = session.plan();
     let zones = plan.iter().flat_map(|plan| &plan.zones).map(|zone| zone.name.clone());
     let unsold: Vec<_> = zones.filter(|zone| all.iter().all(|it| it.zone != *zone)).collect();
     view! {
         <div class="offerings">
-            <table aria-label="Zones and prices" hidden=all.is_empty()>
-                <thead><tr><th>"Zone"</th><th>"An hour"</th></tr></thead>
-                <tbody>{rows.collect_view()}</tbody>
-            </table>
+            <p class="caption" hidden=all.is_empty()>"Zones and hourly prices"</p>
+            <ul aria-label="Zones and prices" hidden=all.is_empty()>{rows.collect_view()}</ul>
             <p>{(!unsold.is_empty()).then(|| format!("Not sold in {}.", unsold.join(", ")))}</p>
         </div>
     }

@@ -7,6 +7,8 @@ use super::parts;
 use crate::session::Session;
 use crate::{format, wording};
 
+const NO_WORKLOAD: &str = "No workload was read. Paste manifests, kubectl's -o yaml or Karpenter's logs.";
+
 #[component]
 pub fn Verdict(session: Session) -> impl IntoView {
     let content = move || match (session.plan(), session.plan_failure()) {
@@ -48,6 +50,7 @@ fn summary(plan: &Plan) -> impl IntoView + use<> {
         <div class="headline">
             <h2>{wording::headline(plan)}</h2>
             <p>{wording::circumstances(plan)}</p>
+            {plan.workloads.is_empty().then(|| view! { <p>{NO_WORKLOAD}</p> })}
         </div>
         {cost}
     }

@@ -4,6 +4,7 @@ use dryfit_engine::catalog::REGIONS;
 use dryfit_engine::report::{Plan, Workload};
 use dryfit_engine::{Options, Replicas};
 use leptos::prelude::*;
+use leptos::web_sys::HtmlInputElement;
 
 use super::changes::changes;
 use super::parts::{self, Choices};
@@ -92,7 +93,12 @@ fn replicas(session: Session) -> impl IntoView {
                 placeholder=count
                 prop:value=count
                 on:input=move |event| set(event_target_value(&event), false)
-                on:change=move |event| set(event_target_value(&event), true)
+                on:change=move |event| {
+                    let field = event_target::<HtmlInputElement>(&event);
+                    set(field.value(), true);
+                    // What is no count must not stay beside the answer for another.
+                    field.set_value(&untrack(count));
+                }
             />
         </div>
     }
