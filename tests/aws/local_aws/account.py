@@ -1,14 +1,18 @@
-"""What one AWS account holds: a catalog, changed by the `spec` of a Scenario."""
+"""What one AWS account holds: a catalog, changed by the `spec` of a Scenario, and what was made in it."""
 
+import json
+import time
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
-from threading import Event
-from typing import Any
+from functools import lru_cache
+from threading import Event, Lock
 
 from .catalog import Catalog, Offering, Zone
+from .faults import Faults
+from .wire import Json, Query, Reply
 
-Json = dict[str, Any]
 OWNER = "123456789012"
+YUAN_PER_DOLLAR = 7
 
 
 @dataclass(frozen=True)
@@ -19,32 +23,100 @@ class Subnet:
     free_addresses: int
 
 
+@dataclass(frozen=True, eq=False)
+class Market:
+    offerings: list[Offering]
+    # Prices, published or not, by type, zone and capacity type.
+    on_sale: dict[tuple[str, Zone, str], float]
+
+
+@dataclass(frozen=True)
+class Template:
+    id: str
+    name: str
+    tags: dict[str, str]
+    # The parameters under `LaunchTemplateData`, without that prefix.
+    data: Query
+
+
+@dataclass
+class Instance:
+    id: str
+    type: str
+    zone: Zone
+    tags: dict[str, str]
+    lifecycle: str = "on-demand"
+    subnet: str = ""
+    image: str = "ami-00"
+    token: str = ""
+    template: Query = field(default_factory=dict)
+    overrides: list[Json] = field(default_factory=list)
+    launched: float = field(default_factory=time.time)
+    terminated: float | None = None
+
+    @property
+    def reservation(self) -> str | None:
+        return reservation_of(self.template)
+
+
+def reservation_of(template: Query) -> str | None:
+    return template.get("CapacityReservationSpecification.CapacityReservationTarget.CapacityReservationId")
+
+
 @dataclass
 class Account:
     catalog: Catalog
-    offerings: list[Offering]
+    market: Market
     subnets: list[Subnet]
     reservations: list[Json]
     placement_groups: list[Json]
-    # With None, every fleet launches into moto, which does not know the newest regions. With a list,
-    # fleets of these NodePools get instance ids and no more, and the others are refused.
-    launching_pools: list[str] | None
-    # With this, subnets are described only once every price list has been asked for. Karpenter would
-    # otherwise cache offerings at its built-in prices.
-    prices_first: bool
-    kubernetes_version: str
+    # The body that opened the account, with later changes. README.md lists its fields.
+    settings: Json
+    templates: dict[str, Template] = field(default_factory=dict)
+    instances: dict[str, Instance] = field(default_factory=dict)
+    # For each client token, the request that first bore it and the reply.
+    tokens: dict[str, tuple[Query, Reply]] = field(default_factory=dict)
+    # The profiles in moto that have a role.
+    managed_profiles: set[str] = field(default_factory=set)
+    policies: dict[str, Json] = field(default_factory=dict)
     fleets: list[Json] = field(default_factory=list)
+    calls: list[Json] = field(default_factory=list)
+    faults: Faults = field(default_factory=Faults)
+    lock: Lock = field(default_factory=Lock)
     price_lists: dict[str, Event] = field(
         default_factory=lambda: {name: Event() for name in ("spot", "shared", "metal")}
     )
 
+    @property
+    def recording(self) -> bool:
+        """Whether Karpenter is being recorded, for which nothing is paged, checked or kept."""
+        return self.settings.get("launchingPools") is not None
+
+    @property
+    def prices_first(self) -> bool:
+        """Whether subnets wait for every price list, or Karpenter would cache its built-in prices."""
+        return bool(self.settings.get("pricesFirst"))
+
+    @property
+    def partition(self) -> str:
+        region = self.catalog.region
+        return "aws-cn" if region.startswith("cn-") else "aws-us-gov" if "-gov-" in region else "aws"
+
+    def room(self, reservation: Json) -> int:
+        used = (it.reservation == reservation["id"] and not it.terminated for it in self.instances.values())
+        return int(reservation.get("count", 1)) - sum(used)
+
+
+def row_matches(row: Json, instance_type: str, zone: Zone, capacity_type: str) -> bool:
+    return (
+        row.get("capacityType", capacity_type) == capacity_type
+        and row.get("zone", zone.id) in (zone.id, zone.name)
+        and fnmatchcase(instance_type, row.get("instanceType", "*"))
+    )
+
 
 def _applied(row: Json, offering: Offering) -> Offering:
-    if (
-        row.get("capacityType", offering.capacity_type) != offering.capacity_type
-        or row.get("zone", offering.zone.id) not in (offering.zone.id, offering.zone.name)
-        or not fnmatchcase(offering.instance_type, row.get("instanceType", "*"))
-    ):
+    if not row_matches(row, offering.instance_type, offering.zone, offering.capacity_type):
         return offering
     offering = replace(offering, available=row.get("available", offering.available))
     if row.get("price") == "unpublished":
@@ -64,18 +136,26 @@ def _subnets(catalog: Catalog, stated: list[Json]) -> list[Subnet]:
     return subnets
 
 
+@lru_cache(maxsize=8)
+def _market(catalog: Catalog, rows: str, rate: int) -> Market:
+    offerings = catalog.offerings
+    if rate != 1:
+        offerings = [replace(it, price=round(it.price * rate, 6)) for it in offerings]
+    for row in json.loads(rows):
+        offerings = [_applied(row, offering) for offering in offerings]
+    on_sale = {(it.instance_type, it.zone, it.capacity_type): it.price for it in offerings if it.available}
+    return Market(offerings, on_sale)
+
+
 def open_account(catalog: Catalog, settings: Json) -> Account:
     spec = settings.get("scenario", {})
-    offerings = catalog.offerings
-    for row in spec.get("offerings", []):
-        offerings = [_applied(row, offering) for offering in offerings]
+    # A recording is compared with the snapshot, so it gets the snapshot's own figures.
+    in_yuan = catalog.region.startswith("cn-") and settings.get("launchingPools") is None
     return Account(
         catalog,
-        offerings,
+        _market(catalog, json.dumps(spec.get("offerings", [])), YUAN_PER_DOLLAR if in_yuan else 1),
         _subnets(catalog, spec.get("subnets", [])),
         spec.get("capacityReservations", []),
         spec.get("placementGroups", []),
-        settings.get("launchingPools"),
-        settings.get("pricesFirst", False),
-        settings.get("kubernetesVersion", "1.34"),
+        settings,
     )

@@ -14,6 +14,11 @@ class Zone:
     name: str
     local: bool
 
+    @property
+    def group(self) -> str:
+        """A Local Zone's name without its letter, or else the region. Price lists go by it."""
+        return self.name[:-1]
+
 
 @dataclass(frozen=True)
 class Offering:

@@ -1,113 +1,156 @@
-"""CreateFleet: writes down the overrides, and launches the cheapest, which moto would not."""
+"""CreateFleet as EC2 does it: client tokens, errors inside a success, and the cheapest override first."""
 
-import re
+from dataclasses import dataclass
 from hashlib import sha256
-from itertools import count
 
-from .account import Account, Json
-from .upstream import call_ec2
-from .wire import Query, Reply, error, members, response
-
-_serial = count(1)
+from . import templates
+from .account import Account, Instance, Subnet, reservation_of, row_matches
+from .instances import new_id
+from .wire import Json, Query, Refusal, Reply, members, response, tag_specifications
 
 
-def create_launch_template(_: Account, query: Query) -> Reply:
-    """Fleets here read only their overrides, so a template is acknowledged and not kept."""
-    template = {
-        "launchTemplateName": query["LaunchTemplateName"],
-        "launchTemplateId": f"lt-{next(_serial):x}",
-    }
-    return response("CreateLaunchTemplate", launchTemplate=template)
+@dataclass(frozen=True)
+class Override:
+    template: str
+    type: str
+    subnet: Subnet
+    image: str | None
+    priority: str | None
 
+    def noted(self) -> Json:
+        where = {"zone": self.subnet.zone.name, "subnet": self.subnet.id}
+        return {"instanceType": self.type, **where, "image": self.image, "priority": self.priority}
 
-def describe_launch_templates(_account: Account, query: Query) -> Reply:
-    if "LaunchTemplateName.1" in query:
-        return error("InvalidLaunchTemplateName.NotFoundException", "No such launch template.")
-    return response("DescribeLaunchTemplates", launchTemplates=[])
-
-
-def _overrides(account: Account, query: Query) -> list[Json]:
-    zones = {subnet.id: subnet.zone.name for subnet in account.subnets}
-    return [
-        {
-            "instanceType": query[f"{override}.InstanceType"],
-            "zone": zones[query[f"{override}.SubnetId"]],
-            "subnet": query[f"{override}.SubnetId"],
-            "image": query.get(f"{override}.ImageId"),
-            "priority": query.get(f"{override}.Priority"),
+    def described(self) -> Json:
+        fields = {
+            "instanceType": self.type,
+            "availabilityZone": self.subnet.zone.name,
+            "subnetId": self.subnet.id,
+            "imageId": self.image,
         }
-        for config in members(query, "LaunchTemplateConfigs", ".Overrides.1.InstanceType")
-        for override in members(query, f"{config}.Overrides", ".InstanceType")
-    ]
+        return {"launchTemplateAndOverrides": {"overrides": fields}}
+
+
+def _overrides(account: Account, query: Query) -> list[Override]:
+    subnets, overrides = {subnet.id: subnet for subnet in account.subnets}, []
+    for config in members(query, "LaunchTemplateConfigs", ".Overrides.1.InstanceType"):
+        template = query.get(f"{config}.LaunchTemplateSpecification.LaunchTemplateName", "")
+        if f"{config}.LaunchTemplateSpecification.Version" not in query:
+            raise Refusal("MissingParameter", "A launch template needs its version.")
+        for it in members(query, f"{config}.Overrides", ".InstanceType"):
+            if (subnet := subnets.get(query[f"{it}.SubnetId"])) is None:
+                raise Refusal("InvalidSubnetID.NotFound", f"There is no subnet {query[f'{it}.SubnetId']}.")
+            image, priority = query.get(f"{it}.ImageId"), query.get(f"{it}.Priority")
+            overrides.append(Override(template, query[f"{it}.InstanceType"], subnet, image, priority))
+    return overrides
+
+
+def _check(account: Account, query: Query, overrides: list[Override]) -> None:
+    names = {it.template for it in overrides}
+    if query.get("Type") != "instant":
+        raise Refusal("UnsupportedOperation", "Only instant fleets are modelled.")
+    if not 0 < len(names) <= 50:
+        raise Refusal("InvalidFleetConfig", "A fleet takes from 1 to 50 launch templates.")
+    if len({(it.type, it.subnet.zone) for it in overrides}) < len(overrides):
+        raise Refusal("InvalidFleetConfig", "Two overrides have the same type and zone.")
+    for name in names:
+        templates.find(account, name)
 
 
 def create_fleet(account: Account, query: Query) -> Reply:
-    tags = members(query, "TagSpecification.1.Tag", ".Key")
+    token = "" if account.recording else query.get("ClientToken", "")
+    if len(token) > 64 or not token.isascii():
+        raise Refusal("InvalidParameterValue", "A client token has at most 64 ASCII characters.")
+    if token in account.tokens:
+        first, reply = account.tokens[token]
+        if first != query:
+            raise Refusal("IdempotentParameterMismatch", "The client token was used with other parameters.")
+        return reply
+    overrides = _overrides(account, query)
+    if not account.recording:
+        _check(account, query, overrides)
     fleet: Json = {
         "capacityType": query["TargetCapacitySpecification.DefaultTargetCapacityType"],
         "count": int(query["TargetCapacitySpecification.TotalTargetCapacity"]),
-        "tags": {query[f"{tag}.Key"]: query.get(f"{tag}.Value", "") for tag in tags},
-        "overrides": _overrides(account, query),
+        "tags": tag_specifications(query).get("instance", {}),
+        "overrides": [it.noted() for it in overrides],
     }
     # The same request gets the same answer, or each retry would change its NodeClaim's status.
     content = [fleet["capacityType"], fleet["tags"], sorted(map(str, fleet["overrides"]))]
     fleet["id"] = f"fleet-{sha256(repr(content).encode()).hexdigest()[:16]}"
     account.fleets.append(fleet)
-    pools = account.launching_pools
-    if pools is not None and fleet["tags"].get("karpenter.sh/nodepool") not in pools:
+    if (
+        account.recording
+        and fleet["tags"].get("karpenter.sh/nodepool") not in account.settings["launchingPools"]
+    ):
         # The caller logs this message, which ties the fleet to its NodeClaim.
-        return error("OperationNotPermitted", f"Noted as <{fleet['id']}>, and not launched.")
-    return _launch(account, fleet)
+        raise Refusal("OperationNotPermitted", f"Noted as <{fleet['id']}>, and not launched.")
+    reply = _launch(account, fleet, overrides, token)
+    if token:
+        account.tokens[token] = (query, reply)
+    return reply
 
 
-def _launch(account: Account, fleet: Json) -> Reply:
+def _obstacle(account: Account, it: Override, kind: str) -> tuple[str, str] | None:
+    """The code and message with which an override fails."""
+    if (it.type, it.subnet.zone, kind) not in account.market.on_sale:
+        return "InsufficientInstanceCapacity" if account.recording else "Unsupported", "It is not sold here."
+    if account.recording:
+        return None
+    data = account.templates[it.template].data
+    profile = data.get("IamInstanceProfile.Name")
+    if profile not in {None, *account.managed_profiles, *account.settings.get("instanceProfiles", ["nodes"])}:
+        return "InvalidParameterValue", f"Invalid IAM Instance Profile name: {profile}"
+    if "SecurityGroupId.1" in data and "NetworkInterface.1.DeviceIndex" in data:
+        return "InvalidParameterCombination", "Security groups belong on the network interface."
+    if kind != "spot" and "spot-instances-request" in tag_specifications(data):
+        return "InvalidParameterValue", "Only a spot launch can tag its spot request."
+    if not it.subnet.free_addresses:
+        return "InsufficientFreeAddressesInSubnet", f"{it.subnet.id} has no free address."
+    if reservation := reservation_of(data):
+        rows = [row for row in account.reservations if row["id"] == reservation and account.room(row) > 0]
+        return None if rows else ("ReservationCapacityExceeded", f"{reservation} is used up.")
+    for row in account.settings.get("noCapacity", []):
+        if (
+            row_matches(row, it.type, it.subnet.zone, kind)
+            and row.get("subnet", it.subnet.id) == it.subnet.id
+        ):
+            return row.get("code", "InsufficientInstanceCapacity"), "A test ordered this failure."
+    return None
+
+
+def _launch(account: Account, fleet: Json, overrides: list[Override], token: str) -> Reply:
     kind = "spot" if fleet["capacityType"] == "spot" else "on-demand"
-    prices = {
-        (it.instance_type, it.zone.name): it.price
-        for it in account.offerings
-        if it.capacity_type == kind and it.available
-    }
-    ranked = [
-        (float(it["priority"] or prices[key]), key, it)
-        for it in fleet["overrides"]
-        if (key := (it["instanceType"], it["zone"])) in prices
-    ]
-    if not ranked:
-        errors = [{"errorCode": "InsufficientInstanceCapacity", **_chosen(it)} for it in fleet["overrides"]]
-        return response("CreateFleet", fleetId=fleet["id"], errorSet=errors)
-    best = min(ranked, key=lambda entry: entry[:2])[2]
-    if account.launching_pools is None:
-        launched = call_ec2(account.catalog.region, _run_instances(fleet, best))
-        if launched.status != 200:
-            return launched
-        ids = re.findall("<instanceId>(.*?)</instanceId>", launched.body.decode())
-    else:
-        ids = [f"i-f{next(_serial):016x}" for _ in range(fleet["count"])]
-    instances = {"instanceIds": ids, "instanceType": best["instanceType"], "lifecycle": kind, **_chosen(best)}
-    return response("CreateFleet", fleetId=fleet["id"], fleetInstanceSet=[instances])
 
+    def rank(it: Override) -> tuple[float, str, str]:
+        price = account.market.on_sale.get((it.type, it.subnet.zone, kind), float("inf"))
+        return float(it.priority or price), it.type, it.subnet.zone.name
 
-def _run_instances(fleet: Json, best: Json) -> Query:
-    request = {
-        "Action": "RunInstances",
-        "ImageId": best["image"] or "ami-00",
-        "InstanceType": best["instanceType"],
-        "Placement.AvailabilityZone": best["zone"],
-        "MinCount": str(fleet["count"]),
-        "MaxCount": str(fleet["count"]),
-        "TagSpecification.1.ResourceType": "instance",
-    }
-    for number, (key, value) in enumerate(fleet["tags"].items(), 1):
-        request[f"TagSpecification.1.Tag.{number}.Key"] = key
-        request[f"TagSpecification.1.Tag.{number}.Value"] = value
-    return request
-
-
-def _chosen(override: Json) -> Json:
-    fields = {
-        "instanceType": override["instanceType"],
-        "availabilityZone": override["zone"],
-        "subnetId": override["subnet"],
-        "imageId": override["image"],
-    }
-    return {"launchTemplateAndOverrides": {"overrides": fields}}
+    errors: list[Json] = []
+    for it in sorted(overrides, key=rank):
+        if obstacle := _obstacle(account, it, kind):
+            errors.append(
+                {"errorCode": obstacle[0], "errorMessage": obstacle[1], "lifecycle": kind, **it.described()}
+            )
+            continue
+        ids = [new_id() for _ in range(fleet["count"])]
+        if not account.recording:
+            data, tags, zone = account.templates[it.template].data, fleet["tags"], it.subnet.zone
+            image = it.image or data.get("ImageId", "ami-00")
+            for name in ids:
+                account.instances[name] = Instance(
+                    name,
+                    it.type,
+                    zone,
+                    dict(tags),
+                    kind,
+                    it.subnet.id,
+                    image,
+                    token,
+                    data,
+                    fleet["overrides"],
+                )
+        launched = {"instanceIds": ids, "instanceType": it.type, "lifecycle": kind, **it.described()}
+        errors = [] if account.recording else errors
+        return response("CreateFleet", fleetId=fleet["id"], errorSet=errors, fleetInstanceSet=[launched])
+    return response("CreateFleet", fleetId=fleet["id"], errorSet=errors)

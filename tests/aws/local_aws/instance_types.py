@@ -1,11 +1,11 @@
-"""The catalog's types, offerings and prices, as EC2 and the Pricing service would state them."""
+"""The catalog's types, zones and offerings, as EC2 would state them."""
 
-import json
-from functools import cache
+from functools import cache, lru_cache
 
-from .account import Account, Json
+from .account import Account, Market
 from .catalog import Catalog, Row, items
-from .wire import Query, Reply, response
+from .paging import listing
+from .wire import Json, Query, Reply, response, xml
 
 # Karpenter goes by EC2's spelling of these when it counts GPUs.
 GPU_MAKERS = {"nvidia": "NVIDIA", "amd": "AMD", "habana": "Habana"}
@@ -51,8 +51,15 @@ def _described(row: Row) -> Json:
         "networkInfo": {
             "defaultNetworkCardIndex": 0,
             "networkCards": [
-                {"networkCardIndex": at, "maximumNetworkInterfaces": row["enis"]} for at in cards
+                {
+                    "networkCardIndex": at,
+                    "maximumNetworkInterfaces": row["enis"],
+                    "baselineBandwidthInGbps": None if at else int(row["network-mbps"] or 0) / 1000,
+                }
+                for at in cards
             ],
+            "maximumNetworkCards": len(cards),
+            "maximumNetworkInterfaces": int(row["enis"]) * len(cards),
             "ipv4AddressesPerInterface": row["ipv4-per-eni"],
             "encryptionInTransitSupported": row["encryption-in-transit"] == "y",
             "efaInfo": {"maximumEfaInterfaces": row["efas"]} if row["efas"] != "0" else None,
@@ -65,55 +72,35 @@ def _described(row: Row) -> Json:
 
 
 @cache
-def _all_types(catalog: Catalog) -> Reply:
-    return response("DescribeInstanceTypes", instanceTypeSet=[_described(row) for row in catalog.types])
+def _type_rows(catalog: Catalog) -> list[str]:
+    return [xml(_described(row)) for row in catalog.types]
 
 
-def describe_instance_types(account: Account, _: Query) -> Reply:
-    return _all_types(account.catalog)
+def describe_instance_types(account: Account, query: Query) -> Reply:
+    return listing(account, query, "instanceTypeSet", _type_rows(account.catalog), most=100, usual=100)
 
 
-def _listing(action: str, name: str, rows: list[str]) -> Reply:
-    """Thousands of flat rows are written by hand, which is several times faster than `response`."""
-    body = "".join(f"<item>{row}</item>" for row in rows)
-    return Reply(f"<{action}Response><{name}>{body}</{name}></{action}Response>".encode())
+def describe_availability_zones(account: Account, _: Query) -> Reply:
+    zones = [
+        {
+            "zoneName": zone.name,
+            "zoneId": zone.id,
+            "zoneType": "local-zone" if zone.local else "availability-zone",
+            "groupName": zone.group,
+            "zoneState": "available",
+        }
+        for zone in account.catalog.zones
+    ]
+    return response("DescribeAvailabilityZones", availabilityZoneInfo=zones)
+
+
+@lru_cache(maxsize=16)
+def _offering_rows(market: Market, by_id: bool) -> list[str]:
+    """Thousands of flat rows are written by hand, which is several times faster than `xml`."""
+    sold = dict.fromkeys((name, zone.id if by_id else zone.name) for name, zone, _ in market.on_sale)
+    return [f"<instanceType>{name}</instanceType><location>{zone}</location>" for name, zone in sold]
 
 
 def describe_instance_type_offerings(account: Account, query: Query) -> Reply:
-    by_id = query.get("LocationType") == "availability-zone-id"
-    sold = dict.fromkeys(
-        (it.instance_type, it.zone.id if by_id else it.zone.name) for it in account.offerings if it.available
-    )
-    rows = [f"<instanceType>{name}</instanceType><location>{zone}</location>" for name, zone in sold]
-    return _listing("DescribeInstanceTypeOfferings", "instanceTypeOfferingSet", rows)
-
-
-def describe_spot_price_history(account: Account, _: Query) -> Reply:
-    account.price_lists["spot"].set()
-    rows = [
-        f"<instanceType>{it.instance_type}</instanceType><availabilityZone>{it.zone.name}</availabilityZone>"
-        f"<spotPrice>{it.price:.6f}</spotPrice><timestamp>2026-01-01T00:00:00Z</timestamp>"
-        for it in account.offerings
-        if it.capacity_type == "spot" and it.published and it.available
-    ]
-    return _listing("DescribeSpotPriceHistory", "spotPriceHistorySet", rows)
-
-
-def get_products(account: Account, request: Json) -> Json:
-    """A region has one on-demand price for a type. Its regular zones give it, if they sell the type."""
-    metal = any("bare metal" in term["Value"] for term in request.get("Filters", []))
-    account.price_lists["metal" if metal else "shared"].set()
-    prices: dict[str, float] = {}
-    for it in account.offerings:
-        listed = it.capacity_type == "on-demand" and it.published and ("metal" in it.instance_type) == metal
-        if listed and not (it.zone.local and it.instance_type in prices):
-            prices[it.instance_type] = it.price
-    currency = "CNY" if account.catalog.region.startswith("cn-") else "USD"
-
-    def product(name: str, price: float) -> str:
-        terms = {
-            "OnDemand": {"term": {"priceDimensions": {"hour": {"pricePerUnit": {currency: str(price)}}}}}
-        }
-        return json.dumps({"product": {"attributes": {"instanceType": name}}, "terms": terms})
-
-    return {"FormatVersion": "aws_v1", "PriceList": [product(*entry) for entry in prices.items()]}
+    rows = _offering_rows(account.market, query.get("LocationType") == "availability-zone-id")
+    return listing(account, query, "instanceTypeOfferingSet", rows, usual=1000)

@@ -1,34 +1,18 @@
-"""Routes each request to the proxy's own answers, or on to moto."""
+"""HTTP: reads each call, applies the fault that is due, and logs it."""
 
 import json
+import re
 import sys
-from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlsplit
 
-from . import catalog, fleet, instance_types, resources, upstream
-from .account import Account, open_account
-from .wire import Query, Reply, error
+from . import catalog, control, services, upstream
+from .account import open_account
+from .wire import Call, Json, Refusal, Reply, json_reply
 
-EC2: dict[str, Callable[[Account, Query], Reply]] = {
-    "CreateFleet": fleet.create_fleet,
-    "CreateLaunchTemplate": fleet.create_launch_template,
-    "DescribeCapacityReservations": resources.describe_capacity_reservations,
-    "DescribeImages": resources.describe_images,
-    "DescribeInstanceTypeOfferings": instance_types.describe_instance_type_offerings,
-    "DescribeInstanceTypes": instance_types.describe_instance_types,
-    "DescribeLaunchTemplates": fleet.describe_launch_templates,
-    "DescribePlacementGroups": resources.describe_placement_groups,
-    "DescribeSecurityGroups": resources.describe_security_groups,
-    "DescribeSpotPriceHistory": instance_types.describe_spot_price_history,
-    "DescribeSubnets": resources.describe_subnets,
-}
-
-
-def _json(value: object, status: int = 200) -> Reply:
-    return Reply(json.dumps(value).encode(), status, "application/x-amz-json-1.1")
+SCOPE = re.compile(r"Credential=([^/]*)/\d+/([^/]*)/([^/]*)/")
 
 
 class Server(ThreadingHTTPServer):
@@ -38,6 +22,13 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), Handler)
         self.snapshots = snapshots
         self.account = open_account(catalog.read(snapshots / f"{region}.txt"), {})
+
+    def start_over(self, settings: Json) -> None:
+        old = self.account
+        region = settings.get("scenario", {}).get("region", old.catalog.region)
+        self.account = open_account(catalog.read(self.snapshots / f"{region}.txt"), settings)
+        old.faults.clear()
+        upstream.reset()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         """A client that is stopped drops its connections, which is no fault."""
@@ -51,49 +42,67 @@ class Handler(BaseHTTPRequestHandler):
     server: Server
 
     def _control(self, body: bytes) -> Reply:
-        if (self.command, self.path) == ("GET", "/_local/fleets"):
-            fleets = self.server.account.fleets
-            return _json([fleets.pop(0) for _ in range(len(fleets))])
-        if (self.command, self.path) != ("PUT", "/_local/account"):
-            return _json({"message": f"There is no {self.command} {self.path}."}, 404)
+        url = urlsplit(self.path)
         try:
-            settings = json.loads(body)
-            region = settings.get("scenario", {}).get("region", self.server.account.catalog.region)
-            self.server.account = open_account(
-                catalog.read(self.server.snapshots / f"{region}.txt"), settings
-            )
-        except (ValueError, KeyError, OSError) as fault:
-            return _json({"message": repr(fault)}, 400)
-        return _json({})
+            fields, path = json.loads(body or "null") or {}, url.path.removeprefix("/_local/")
+            if (self.command, path) == ("PUT", "account"):
+                self.server.start_over(fields)
+                return json_reply({})
+            since = int(dict(parse_qsl(url.query)).get("since", 0))
+            return json_reply(control.answer(self.server.account, self.command, path, since, fields))
+        except (ValueError, KeyError, TypeError, AttributeError, OSError) as fault:
+            return json_reply({"message": repr(fault)}, 400)
 
-    def _answer(self, body: bytes) -> Reply:
-        account, target = self.server.account, self.headers.get("X-Amz-Target", "")
-        signature = self.headers.get("Authorization", "")
-        if self.path.startswith("/_local/"):
-            return self._control(body)
-        if "/ec2/" in signature:
-            query = dict(parse_qsl(body.decode()))
-            if query.get("DryRun") == "true":
-                return error("DryRunOperation", "The request would have succeeded.", 412)
-            if action := EC2.get(query.get("Action", "")):
-                return action(account, query)
-        elif target.endswith(".GetProducts"):
-            return _json(instance_types.get_products(account, json.loads(body)))
-        elif target.endswith(".GetParameter") and json.loads(body)["Name"].startswith("/aws/service/"):
-            return _json(resources.get_parameter(account, json.loads(body)))
-        elif "/eks/" in signature and self.command == "GET" and self.path.startswith("/clusters/"):
-            return _json(resources.describe_cluster(account, self.path.removeprefix("/clusters/")))
-        return upstream.forward(self.command, self.path, dict(self.headers.items()), body)
+    def _call(self, body: bytes) -> Call:
+        scope = SCOPE.search(self.headers.get("Authorization", ""))
+        key, region, service = scope.groups() if scope else ("", "", "")
+        if target := self.headers.get("X-Amz-Target"):
+            return Call(service, target.rpartition(".")[2], key, region, {}, json.loads(body or "{}"))
+        if service == "eks" and self.command == "GET" and self.path.startswith("/clusters/"):
+            return Call(service, "DescribeCluster", key, region, {}, {"name": self.path.split("/")[2]})
+        query = dict(parse_qsl(body.decode(errors="replace")))
+        return Call(service, query.get("Action", self.path), key, region, query, {})
+
+    def _answer(self, body: bytes) -> Reply | None:
+        """None loses the reply."""
+        account, call = self.server.account, self._call(body)
+        fault = account.faults.take(call)
+        if fault and fault.kind == "hold-before":
+            account.faults.hold(call, fault)
+        code = None
+        try:
+            if fault and (ordered := fault.refusal(call.service)):
+                raise ordered
+            headers = dict(self.headers.items())
+            reply = services.answer(
+                account, call, lambda: upstream.forward(self.command, self.path, headers, body)
+            )
+        except Refusal as refusal:
+            reply, code = refusal.reply(call.service), refusal.code
+        who = {"accessKey": call.access_key, "region": call.region, "service": call.service}
+        account.calls.append(
+            {**who, "action": call.action, "dryRun": call.dry_run, "status": reply.status, "code": code}
+        )
+        if fault and fault.kind == "hold-after":
+            account.faults.hold(call, fault)
+        return None if fault and fault.kind == "lose-reply" else reply
 
     def _serve(self) -> None:
-        reply = self._answer(self.rfile.read(int(self.headers.get("Content-Length", 0))))
+        length = int(self.headers.get("Content-Length", 0))
+        body = self.rfile.read(length)
+        if len(body) < length:
+            raise ConnectionAbortedError
+        reply = self._control(body) if self.path.startswith("/_local/") else self._answer(body)
+        if reply is None:
+            self.close_connection = True
+            return
         self.send_response(reply.status)
         self.send_header("Content-Type", reply.content_type)
         self.send_header("Content-Length", str(len(reply.body)))
         self.end_headers()
         self.wfile.write(reply.body)
 
-    do_GET = do_POST = do_PUT = do_DELETE = _serve
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = _serve
 
     def log_message(self, format: str, *args: object) -> None:
         """One line for each request would bury the tracebacks."""

@@ -1,6 +1,7 @@
 """moto, which answers whatever the proxy does not. It runs in this process and opens no port."""
 
 import os
+import sys
 from collections.abc import Mapping
 from functools import cache
 from threading import Lock
@@ -28,10 +29,19 @@ def forward(method: str, path: str, headers: Mapping[str, str], body: bytes) -> 
         return Reply(reply.get_data(), reply.status_code, reply.content_type or "text/xml")
 
 
-def call_ec2(region: str, query: Query) -> Reply:
+def call_iam(region: str, query: Query) -> Reply:
     headers = {
         # moto finds the service and the region in the signature's scope.
-        "Authorization": f"AWS4-HMAC-SHA256 Credential=local/20260101/{region}/ec2/aws4_request, Signature=0",
+        "Authorization": f"AWS4-HMAC-SHA256 Credential=local/20260101/{region}/iam/aws4_request, Signature=0",
         "Content-Type": "application/x-www-form-urlencoded",
     }
-    return forward("POST", "/", headers, urlencode({"Version": "2016-11-15", **query}).encode())
+    return forward("POST", "/", headers, urlencode({"Version": "2010-05-08", **query}).encode())
+
+
+def reset() -> None:
+    """Empties the services that have been used. moto takes seconds to load, so it is not loaded for this."""
+    with _lock:
+        for service in ("ec2", "iam", "ssm"):
+            if models := sys.modules.get(f"moto.{service}.models"):
+                for account in getattr(models, f"{service}_backends").values():
+                    account.reset()

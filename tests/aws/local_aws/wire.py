@@ -1,10 +1,13 @@
-"""EC2's query protocol: flat parameters in, XML out."""
+"""AWS's protocols. EC2 and IAM take flat parameters and answer in XML; the others speak JSON."""
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from typing import Any
 from xml.sax.saxutils import escape
 
+Json = dict[str, Any]
 Query = Mapping[str, str]
 
 
@@ -13,6 +16,43 @@ class Reply:
     body: bytes
     status: int = 200
     content_type: str = "text/xml"
+
+
+@dataclass(frozen=True)
+class Call:
+    """A request of any service. `query` holds flat parameters, and `json` a JSON body."""
+
+    service: str
+    action: str
+    access_key: str
+    region: str
+    query: Query
+    json: Json
+
+    @property
+    def dry_run(self) -> bool:
+        return self.query.get("DryRun") == "true"
+
+
+class Refusal(Exception):
+    """An error of the whole call."""
+
+    def __init__(self, code: str, message: str, status: int = 400) -> None:
+        self.code, self.message, self.status = code, message, status
+
+    def reply(self, service: str) -> Reply:
+        fault = {"Code": self.code, "Message": self.message}
+        if service == "ec2":
+            body = xml({"Response": {"Errors": {"Error": fault}, "RequestID": "local"}})
+        elif service == "iam":
+            body = xml({"ErrorResponse": {"Error": fault}})
+        else:
+            return json_reply({"__type": self.code, "message": self.message}, self.status)
+        return Reply(body.encode(), self.status)
+
+
+def json_reply(value: object, status: int = 200) -> Reply:
+    return Reply(json.dumps(value).encode(), status, "application/x-amz-json-1.1")
 
 
 def xml(value: object) -> str:
@@ -26,11 +66,6 @@ def xml(value: object) -> str:
 
 def response(action: str, **fields: object) -> Reply:
     return Reply(xml({f"{action}Response": fields}).encode())
-
-
-def error(code: str, message: str, status: int = 400) -> Reply:
-    body = {"Response": {"Errors": {"Error": {"Code": code, "Message": message}}, "RequestID": "local"}}
-    return Reply(xml(body).encode(), status)
 
 
 def members(query: Query, prefix: str, field: str = "") -> Iterator[str]:
@@ -47,21 +82,44 @@ def values(query: Query, prefix: str) -> list[str]:
 
 def filters(query: Query) -> list[tuple[str, list[str]]]:
     found = members(query, "Filter", ".Name")
-    return [(query[f"{member}.Name"], values(query, f"{member}.Value")) for member in found]
+    pairs = [(query[f"{member}.Name"], values(query, f"{member}.Value")) for member in found]
+    if len(pairs) > 50 or sum(len(wanted) for _, wanted in pairs) > 200:
+        raise Refusal("FilterLimitExceeded", "A call takes 50 filters and 200 values.")
+    return pairs
 
 
-def selects(query: Query, fields: Mapping[str, str], tags: Mapping[str, str]) -> bool:
-    """Whether a resource passes the filters. As in a Scenario, one without tags matches any tag."""
+def selector(query: Query, untagged_match: bool = False) -> Callable[[Query, Query], bool]:
+    """Tests a resource's fields and tags against the filters. In a Scenario, no tags match any tag."""
+    wanted_values = filters(query)
 
-    def passes(name: str, wanted: list[str]) -> bool:
-        if name.startswith("tag") and not tags:
+    def passes(name: str, wanted: list[str], fields: Query, tags: Query) -> bool:
+        if name.startswith("tag") and untagged_match and not tags:
             return True
-        known = {**fields, **{f"tag:{key}": value for key, value in tags.items()}}
-        own = list(tags) if name == "tag-key" else [known[name]] if name in known else []
+        if name == "tag-key":
+            own = list(tags)
+        else:
+            known, key = (tags, name[4:]) if name.startswith("tag:") else (fields, name)
+            own = [known[key]] if key in known else []
         return any(fnmatchcase(value, pattern) for value in own for pattern in wanted)
 
-    return all(passes(name, wanted) for name, wanted in filters(query))
+    return lambda fields, tags: all(passes(name, wanted, fields, tags) for name, wanted in wanted_values)
 
 
-def tag_set(tags: Mapping[str, str]) -> list[dict[str, str]]:
+def tag_set(tags: Query) -> list[dict[str, str]]:
     return [{"key": key, "value": value} for key, value in tags.items()]
+
+
+def tag_list(query: Query, prefix: str) -> dict[str, str]:
+    tags = {query[f"{tag}.Key"]: query.get(f"{tag}.Value", "") for tag in members(query, prefix, ".Key")}
+    if len(tags) > 50:
+        raise Refusal("TagLimitExceeded", "A resource takes 50 tags.")
+    for key, value in tags.items():
+        if not 0 < len(key) <= 127 or len(value) > 256 or key.startswith("aws:"):
+            raise Refusal("InvalidParameterValue", f"The tag {key} is not valid.")
+    return tags
+
+
+def tag_specifications(query: Query, prefix: str = "TagSpecification") -> dict[str, dict[str, str]]:
+    """The tags for each type of resource."""
+    found = members(query, prefix, ".ResourceType")
+    return {query[f"{member}.ResourceType"]: tag_list(query, f"{member}.Tag") for member in found}
