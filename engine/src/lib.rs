@@ -32,6 +32,7 @@ mod export;
 mod fix;
 mod input;
 pub mod limits;
+pub mod live;
 mod load;
 mod logs;
 mod manifest;

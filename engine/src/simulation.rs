@@ -43,6 +43,11 @@ pub enum Error {
     InstanceType { name: String, region: String },
 }
 
+/// What a caller knows beyond the text. It is applied each time the text is read again.
+pub(crate) trait Amend: core::fmt::Debug + Send + Sync {
+    fn apply(&self, manifests: &mut Manifests);
+}
+
 /// A cluster that has been brought to its steady state.
 #[derive(Debug)]
 pub struct Simulation {
@@ -51,6 +56,7 @@ pub struct Simulation {
     pub(crate) workloads: Vec<Workload>,
     pub(crate) outcome: Outcome,
     pub(crate) options: Options,
+    pub(crate) amend: Option<Arc<dyn Amend>>,
     releases: Vec<Release>,
     /// Each with its workload's position.
     autoscalers: Vec<(usize, Autoscaler)>,
@@ -80,6 +86,7 @@ impl Simulation {
     pub(crate) fn again(&self, sources: &[Source]) -> Option<Self> {
         let mut manifests = manifest::read(sources, &self.namespace, self.cluster.symbols.clone());
         logs::read(sources, &self.namespace, &mut manifests);
+        self.amend.iter().for_each(|amend| amend.apply(&mut manifests));
         let input = Input { sources: sources.into(), namespace: self.namespace.clone(), manifests };
         let after = Self::with_stock(input, self.cluster.supply.stock(), &self.options).ok()?;
         (after.region_inferred || !self.region_inferred).then_some(after)
@@ -134,6 +141,7 @@ impl Simulation {
             workloads,
             outcome,
             options,
+            amend: None,
             releases,
             autoscalers,
             pending,

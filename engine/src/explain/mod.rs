@@ -3,7 +3,7 @@
 
 mod affinity;
 mod assumptions;
-mod causes;
+pub mod causes;
 mod closeness;
 mod conflict_set;
 mod domains;

@@ -115,7 +115,7 @@ impl Explainer<'_> {
         }
     }
 
-    fn why_pending(&self, id: PodId, count: usize, covered: &mut Set<usize>) -> Cause {
+    pub(crate) fn why_pending(&self, id: PodId, count: usize, covered: &mut Set<usize>) -> Cause {
         let (cluster, pod) = (self.cluster, self.cluster.pod(id));
         if let Some(origin) = pod.preempting {
             let text = "it has a nominatedNodeName, so Karpenter leaves it to preemption, which dryfit does not model".into();
@@ -134,6 +134,7 @@ impl Explainer<'_> {
             Some(Fate::Refused(Refusal::Unfit)) | None => self.no_pool(pod.class, count, covered),
         };
         found.or_else(|| self.cut_short()).unwrap_or_else(|| match cluster.pools.is_empty() {
+            true if self.written.given.refused_pools.is_empty() => plain("no-pool", "there is no NodePool, and no existing node takes it".into()),
             true => plain("no-pool", "no NodePool could be read, and no existing node takes it".into()),
             false => plain("crowded-out", "no single constraint rules out every type, but no pass finds a node that meets its topology rules and limits together with the other pods".into()),
         })

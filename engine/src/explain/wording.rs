@@ -136,6 +136,9 @@ pub fn unready(why: &Unready, cluster: &Cluster, pool: &Pool) -> String {
     match why {
         Unready::Invalid(fault) => invalid(fault, symbols),
         Unready::Deleting => "it is being deleted".into(),
+        Unready::MissingClass(_, others) if others.is_empty() => {
+            format!("it refers to node class {class}, and there is none")
+        }
         Unready::MissingClass(_, others) => {
             format!(
                 "it refers to node class {class}, but the input has only {}",

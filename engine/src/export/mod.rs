@@ -19,7 +19,7 @@ use crate::options::Options;
 use crate::present::Locator;
 use crate::report::Finding;
 
-const STYLE: Style = Style { json: false, quote: None, dash_indent: 0 };
+pub(crate) const STYLE: Style = Style { json: false, quote: None, dash_indent: 0 };
 
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -41,12 +41,7 @@ pub fn export(sources: &[Source], options: &Options, progress: &dyn Fn(u64)) -> 
         tell(seen);
         let (text, objects) = &mut *written.borrow_mut();
         let Some(fields) = fields(seen) else { return };
-        text.push_str("---");
-        // The items of a typed list have neither.
-        let types = [("apiVersion", seen.api_version), ("kind", Some(seen.kind))];
-        text.extend(types.iter().filter_map(|&(key, it)| Some(STYLE.entry(key, &shape::text(it?), 0))));
-        text.extend(fields.iter().map(|(key, value)| STYLE.entry(key, value, 0)));
-        text.push('\n');
+        write(seen, &fields, text);
         *objects += 1;
     });
     if all.providers.only_auto_mode() && !all.findings.is_empty() {
@@ -68,7 +63,16 @@ pub fn export(sources: &[Source], options: &Options, progress: &dyn Fn(u64)) -> 
     }
 }
 
-fn fields(Seen { node, kind, api_version, .. }: Seen) -> Option<Vec<(String, Literal)>> {
+pub(crate) fn write(seen: Seen, fields: &[(String, Literal)], text: &mut String) {
+    text.push_str("---");
+    // The items of a typed list have neither.
+    let types = [("apiVersion", seen.api_version), ("kind", Some(seen.kind))];
+    text.extend(types.iter().filter_map(|&(key, it)| Some(STYLE.entry(key, &shape::text(it?), 0))));
+    text.extend(fields.iter().map(|(key, value)| STYLE.entry(key, value, 0)));
+    text.push('\n');
+}
+
+pub(crate) fn fields(Seen { node, kind, api_version, .. }: Seen) -> Option<Vec<(String, Literal)>> {
     let own = match known_kind(kind, api_version) {
         Some(known) => allowed::of_kind(known.name),
         None if manifest::kinds::operated::is_operated(node, kind) => operated::OBJECT,

@@ -39,7 +39,7 @@ pub fn resolve(
         let is_class = |kind| ["EC2NodeClass", "AWSNodeTemplate", "NodeClass"].contains(&&symbols[kind]);
         if manifests.refused.iter().any(|it| is_class(it.kind) && it.name == name) {
             unready.push(Unready::RefusedClass(wanted));
-        } else if !others.is_empty() && !built_in {
+        } else if (!others.is_empty() || (manifests.whole && pool.auto_mode.is_none())) && !built_in {
             unready.push(Unready::MissingClass(wanted, others));
         }
     }

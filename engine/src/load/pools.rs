@@ -20,7 +20,8 @@ use crate::supply::overlay::{self, Target};
 
 pub fn load(cluster: &mut Cluster, manifests: &Manifests, findings: &mut Vec<Finding>) {
     let mut specs = manifests.pools.clone();
-    let assumed = specs.is_empty() && manifests.refused_pools(&cluster.symbols).next().is_none();
+    let assumed =
+        !manifests.whole && specs.is_empty() && manifests.refused_pools(&cluster.symbols).next().is_none();
     if assumed {
         let meta = Meta { name: names::DEFAULT, ..Meta::default() };
         let auto_mode = manifests.node_classes.first().filter(|it| it.auto_mode).map(|it| it.api.origin);

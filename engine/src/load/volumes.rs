@@ -38,6 +38,7 @@ pub struct Storage<'a> {
     /// By the claim that its `claimRef` names, each volume's own name.
     promised: Map<(Sym, Sym), At<Sym>>,
     classes: &'a [StorageClass],
+    whole: bool,
     /// The first EBS class that creates a template's volumes before their pods are placed.
     pub early: Option<At<Sym>>,
     /// What was taken to exist, as in `StorageClass gp3`.
@@ -70,6 +71,7 @@ impl<'a> Storage<'a> {
                 })
                 .collect(),
             classes: &manifests.storage_classes,
+            whole: manifests.whole,
             early: None,
             assumed: Vec::new(),
         }
@@ -90,7 +92,7 @@ impl<'a> Storage<'a> {
                 (Some(claim), ..) if claim.lost => Err(Kind::Lost),
                 (_, Some(volume), _) => self.existing(volume, claim, symbols),
                 (_, None, Some(spec)) => self.provisioned(spec, claim, symbols),
-                _ if self.namespaces_with_claims.contains(&namespace) => Err(Kind::Missing),
+                _ if self.whole || self.namespaces_with_claims.contains(&namespace) => Err(Kind::Missing),
                 _ => {
                     Ok(Backing { exists: true, ..self.assume("PersistentVolumeClaim", mount.name, symbols) })
                 }
@@ -128,7 +130,7 @@ impl<'a> Storage<'a> {
         symbols: &Symbols,
     ) -> Result<Backing<'a>, Kind> {
         match self.volumes.get(&name.value) {
-            None if !self.volumes.is_empty() => Err(Kind::MissingVolume(name)),
+            None if self.whole || !self.volumes.is_empty() => Err(Kind::MissingVolume(name)),
             Some(volume) if volume.meta.deleting => Err(Kind::DeletingVolume(name)),
             _ if claim.is_some_and(|it| it.live && !it.bind_completed) => Err(Kind::BindingIncomplete(name)),
             Some(volume) => {
@@ -149,13 +151,14 @@ impl<'a> Storage<'a> {
         claim: Option<&VolumeClaim>,
         symbols: &Symbols,
     ) -> Result<Backing<'a>, Kind> {
+        let unknown = self.classes.is_empty() && !self.whole;
         let class = match spec.storage_class {
             Some(name) if name.value == names::EMPTY => return Err(Kind::NoClass),
-            Some(name) if self.classes.is_empty() => return Ok(self.assume("StorageClass", name, symbols)),
+            Some(name) if unknown => return Ok(self.assume("StorageClass", name, symbols)),
             Some(name) => {
                 self.classes.iter().find(|it| it.meta.name == name.value).ok_or(Kind::MissingClass(name))?
             }
-            None if self.classes.is_empty() => {
+            None if unknown => {
                 return Ok(self.assume("StorageClass", At::new(names::DEFAULT, spec.origin), symbols));
             }
             None => self.classes.iter().rfind(|class| class.is_default).ok_or(Kind::NoClass)?,

@@ -35,6 +35,8 @@ pub struct Manifests {
     pub findings: Vec<Finding>,
     /// The whole input was refused, unread.
     pub too_large: bool,
+    /// The input is all of a cluster, so a pool, a class or a volume that it lacks does not exist.
+    pub whole: bool,
     /// Objects that were meant to count but could not be read.
     pub refused: Vec<Refused>,
     /// Each object, as a `Place` names it, with each code that its annotation allows.
