@@ -1,0 +1,17 @@
+//! The command line.
+
+use clap::{Parser, Subcommand};
+
+/// Runs the dryfit engine in a Kubernetes cluster, against live EC2.
+#[derive(Parser)]
+#[command(name = "dryfit-controller", version)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print the CustomResourceDefinitions for a cluster that has none from Karpenter
+    Crds,
+}

@@ -1,0 +1,14 @@
+//! Runs the dryfit engine in a cluster, against live EC2. Every scheduling decision is the engine's.
+
+pub mod api;
+pub mod args;
+
+use std::io::Write;
+
+use self::args::{Args, Command};
+
+pub async fn execute(args: Args) -> anyhow::Result<()> {
+    match args.command {
+        Command::Crds => Ok(std::io::stdout().write_all(api::crds().as_bytes())?),
+    }
+}
