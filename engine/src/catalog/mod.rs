@@ -1,6 +1,7 @@
 //! What EC2 sells in one region: instance types, zones, offerings and prices.
 
 mod builtin;
+mod pod_eni;
 mod snapshot;
 
 use alloc::string::String;

@@ -12,6 +12,8 @@ pub struct Args {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Write a catalog of one region's instance types, offerings and prices, from an AWS account
+    Snapshot(crate::snapshot::Args),
     /// Print the CustomResourceDefinitions for a cluster that has none from Karpenter
     Crds,
 }

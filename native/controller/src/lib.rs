@@ -2,6 +2,9 @@
 
 pub mod api;
 pub mod args;
+pub mod aws;
+pub mod snapshot;
+pub mod user_data;
 
 use std::io::Write;
 
@@ -9,6 +12,7 @@ use self::args::{Args, Command};
 
 pub async fn execute(args: Args) -> anyhow::Result<()> {
     match args.command {
+        Command::Snapshot(args) => snapshot::run(args).await,
         Command::Crds => Ok(std::io::stdout().write_all(api::crds().as_bytes())?),
     }
 }

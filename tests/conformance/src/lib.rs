@@ -2,6 +2,7 @@
 
 pub mod control_plane;
 pub mod karpenter;
+pub mod local_aws;
 pub mod plain;
 pub mod scenario;
 pub mod scheduler;

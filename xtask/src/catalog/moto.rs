@@ -77,30 +77,8 @@ fn instance_type(name: &str, arch: &str, reply: &Value) -> Option<InstanceType> 
         offerings: Vec::new(),
     };
     let interfaces = number(&network["MaximumNetworkInterfaces"])?;
-    instance_type.pod_enis = usual_pod_enis(&instance_type, interfaces);
+    instance_type.pod_enis = instance_type.usual_pod_enis(interfaces);
     Some(instance_type)
-}
-
-/// EC2 does not report branch interfaces. Usually they and the ordinary interfaces share an
-/// allowance that depends on the size.
-fn usual_pod_enis(it: &InstanceType, interfaces: u32) -> u32 {
-    let burstable = matches!(it.name.as_bytes(), [b't', b'0'..=b'9', ..]);
-    if it.hypervisor == "xen" || burstable {
-        return 0;
-    }
-    let generation = it.name.chars().find_map(|it| it.to_digit(10));
-    let recent_x86 = it.arch == "amd64" && generation >= Some(6);
-    let allowance: u32 = match it.vcpus {
-        0..=1 => 6,
-        2..=3 => 12,
-        4..=7 => 22,
-        8..=15 => 42,
-        32..=47 if recent_x86 => 92,
-        48..=63 if recent_x86 => 122,
-        16..=63 => 62,
-        _ => 122,
-    };
-    allowance.saturating_sub(interfaces)
 }
 
 fn devices(list: &Value) -> Vec<Device> {

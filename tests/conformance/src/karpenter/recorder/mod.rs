@@ -1,7 +1,6 @@
 //! Records real Karpenter's first passes, on a real API server and the local AWS.
 
 mod controller;
-mod local_aws;
 mod log;
 mod passes;
 mod settle;
@@ -15,13 +14,13 @@ use std::{fs, thread};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 
-use self::local_aws::LocalAws;
 use self::passes::Passes;
 use super::agreement::Agreement;
 use super::objects::{name, of_kind, text};
 use super::prediction::Prediction;
 use super::recording::{Recording, catalog_folder};
 use crate::control_plane::{Components, ControlPlane, Process, Programs};
+use crate::local_aws::LocalAws;
 
 const PATIENCE: Duration = Duration::from_secs(90);
 const LEAST_RUNS: u32 = 2;

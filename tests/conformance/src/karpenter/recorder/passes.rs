@@ -11,7 +11,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::local_aws::LocalAws;
 use super::log::{Log, LoggedPass};
 use super::{settle, wait};
 use crate::control_plane::{Client, reference};
@@ -19,6 +18,7 @@ use crate::karpenter::objects::{
     NODE_POOL, condition, id, is_deleting, items, name, of_kind, text, workload_of,
 };
 use crate::karpenter::outcome::{Claim, Counts, Fleet, Outcome, Verdicts, count};
+use crate::local_aws::LocalAws;
 
 const API: &str = "karpenter.sh/v1";
 const TRIGGER_INTERVAL: Duration = Duration::from_millis(400);

@@ -1,0 +1,252 @@
+//! CreateFleet, and what its reply means. A status of 200 is not a success.
+
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use aws_sdk_ec2::operation::create_fleet::CreateFleetOutput;
+use aws_sdk_ec2::operation::create_fleet::builders::CreateFleetFluentBuilder;
+use aws_sdk_ec2::types as ec2;
+
+use super::attempt::{Attempt, Choice, Config, Market, Request};
+use super::{Outcome, Unavailable, templates};
+use crate::aws::error::reason;
+use crate::aws::{Cloud, During, Error, Instance, tags};
+
+const NO_CAPACITY: [&str; 7] = [
+    "InsufficientInstanceCapacity",
+    "UnfulfillableCapacity",
+    "Unsupported",
+    "MaxSpotInstanceCountExceeded",
+    "VcpuLimitExceeded",
+    "MaxFleetCountExceeded",
+    "ReservationCapacityExceeded",
+];
+const FULL_SUBNET: &str = "InsufficientFreeAddressesInSubnet";
+const NO_SPOT_ROLE: &str = "AuthFailure.ServiceLinkedRoleCreationNotPermitted";
+
+fn is_shortage(code: &str) -> bool {
+    NO_CAPACITY.contains(&code) || code == FULL_SUBNET || code == NO_SPOT_ROLE
+}
+
+impl Cloud {
+    /// After an error it is not known whether there is an instance: call again with the same attempt.
+    pub async fn launch(&self, attempt: &Attempt) -> Result<Outcome, Error> {
+        self.may_write("CreateFleet")?;
+        let closed =
+            || Error::own("CreateFleet", "AttemptClosed", "The attempt was refused; prepare another.");
+        let request = attempt.request.as_deref().ok_or_else(closed)?;
+        // AWS does not say how long it remembers a fleet's token.
+        if !attempt.fresh
+            && let Some(launched) = self.earlier_launch(attempt).await?
+        {
+            return Ok(launched);
+        }
+        let send = || async {
+            Box::pin(self.fleet(request).client_token(attempt.token()).send()).await.during("CreateFleet")
+        };
+        let mut reply = send().await;
+        if reply.as_ref().is_err_and(|error| error.is(templates::NOT_FOUND)) {
+            for config in &request.configs {
+                if let Some(blueprint) = self.forget_template(&config.template) {
+                    self.ensure_template(&config.template, blueprint).await?;
+                }
+            }
+            reply = send().await;
+        }
+        match reply {
+            Ok(reply) => self.outcome(attempt, request, &reply),
+            Err(error) if error.is("IdempotentParameterMismatch") => {
+                self.earlier_launch(attempt).await?.ok_or(error)
+            }
+            // EC2 sends some shortages with a status of 500.
+            Err(error) if error.code.as_deref().is_some_and(is_shortage) => {
+                let code = error.code.as_deref().unwrap_or_default();
+                let unavailable =
+                    BTreeSet::from_iter(request.choices().filter_map(|it| self.avoid(request, it, code)));
+                Ok(Outcome::NoCapacity {
+                    unavailable: Vec::from_iter(unavailable),
+                    message: error.to_string(),
+                })
+            }
+            Err(error) if error.is_transient() => Err(error),
+            Err(error) => Ok(Outcome::Refused {
+                reason: error.reason(),
+                message: error.to_string(),
+                unavailable: Vec::new(),
+                next: attempt.closed(false),
+            }),
+        }
+    }
+
+    async fn earlier_launch(&self, attempt: &Attempt) -> Result<Option<Outcome>, Error> {
+        let found = Box::pin(self.instances_of(&attempt.claim_uid)).await?;
+        let first = found.into_iter().min_by_key(|it| (it.shutting_down, it.launched));
+        Ok(first.map(|instance| Outcome::Launched { instance, unavailable: Vec::new() }))
+    }
+
+    /// The same request always gives the same parameters, as a repeated token needs.
+    pub(super) fn fleet(&self, request: &Request) -> CreateFleetFluentBuilder {
+        let config = |config: &Config| {
+            let overrides = request.choices_of(config).map(|it| {
+                ec2::FleetLaunchTemplateOverridesRequest::builder()
+                    .instance_type(it.instance_type.into())
+                    .subnet_id(&it.place.subnet)
+                    .availability_zone(&it.place.zone)
+                    .image_id(&config.image)
+                    .set_priority(request.prioritized.then_some(it.price as f64 / 1e6))
+                    .build()
+            });
+            let template = ec2::FleetLaunchTemplateSpecificationRequest::builder()
+                .launch_template_name(&config.template);
+            ec2::FleetLaunchTemplateConfigRequest::builder()
+                .launch_template_specification(template.version("$Latest").build())
+                .set_overrides(Some(overrides.collect()))
+                .build()
+        };
+        let tagged =
+            [ec2::ResourceType::Instance, ec2::ResourceType::Volume, ec2::ResourceType::Fleet].map(|kind| {
+                ec2::TagSpecification::builder()
+                    .resource_type(kind)
+                    .set_tags(Some(tags::list(&request.tags)))
+                    .build()
+            });
+        let call = (self.clients.ec2.create_fleet())
+            .r#type(ec2::FleetType::Instant)
+            .set_context(request.context.clone())
+            .set_launch_template_configs(Some(request.configs.iter().map(config).collect()))
+            .set_tag_specifications(Some(tagged.into()));
+        let (kind, call) = match request.market {
+            Market::Spot => {
+                let strategy = if request.prioritized {
+                    "capacity-optimized-prioritized"
+                } else {
+                    "price-capacity-optimized"
+                };
+                let options = ec2::SpotOptionsRequest::builder().allocation_strategy(strategy.into());
+                (ec2::DefaultTargetCapacityType::Spot, call.spot_options(options.build()))
+            }
+            Market::OnDemand => {
+                let strategy = if request.prioritized { "prioritized" } else { "lowest-price" };
+                let options = ec2::OnDemandOptionsRequest::builder().allocation_strategy(strategy.into());
+                (ec2::DefaultTargetCapacityType::OnDemand, call.on_demand_options(options.build()))
+            }
+            Market::CapacityBlock => (ec2::DefaultTargetCapacityType::CapacityBlock, call),
+            Market::Interruptible => {
+                let kind = ec2::FleetReservationType::InterruptibleCapacityReservation;
+                let options = ec2::ReservedCapacityOptionsRequest::builder().reservation_types(kind);
+                (
+                    ec2::DefaultTargetCapacityType::ReservedCapacity,
+                    call.reserved_capacity_options(options.build()),
+                )
+            }
+        };
+        let target = ec2::TargetCapacitySpecificationRequest::builder().total_target_capacity(1);
+        call.target_capacity_specification(target.default_target_capacity_type(kind).build())
+    }
+
+    fn outcome(
+        &self,
+        attempt: &Attempt,
+        request: &Request,
+        reply: &CreateFleetOutput,
+    ) -> Result<Outcome, Error> {
+        let launched = reply.instances().iter().find_map(|it| Some((it, it.instance_ids().first()?)));
+        let (mut unavailable, mut messages, mut refusal) = (BTreeSet::new(), Vec::new(), None);
+        for error in reply.errors() {
+            let code = error.error_code().unwrap_or_default();
+            let named = error.launch_template_and_overrides().and_then(|it| it.overrides());
+            // An error that names no override is about them all, unless one has launched.
+            if named.is_some() || launched.is_none() {
+                let failed =
+                    request.choices().filter(|choice| named.is_none_or(|named| is_named(choice, named)));
+                unavailable.extend(failed.filter_map(|choice| self.avoid(request, choice, code)));
+            }
+            if code.starts_with("InvalidLaunchTemplate") {
+                request.configs.iter().for_each(|it| drop(self.forget_template(&it.template)));
+            }
+            refusal = refusal.or((!is_shortage(code)).then_some(code));
+            if !messages.iter().any(|(seen, _)| *seen == code) {
+                messages
+                    .push((code, error.error_message().unwrap_or("no message").trim_end_matches(['.', ' '])));
+            }
+        }
+        let unavailable = Vec::from_iter(unavailable);
+        if let Some((launched, id)) = launched {
+            return Ok(Outcome::Launched { instance: self.launched(request, launched, id)?, unavailable });
+        }
+        let causes: String = messages.iter().map(|(code, message)| format!(" {code}: {message}.")).collect();
+        let message = format!("EC2 launched no instance.{causes}");
+        Ok(match refusal.or(messages.is_empty().then_some("NoInstance")) {
+            None => Outcome::NoCapacity { unavailable, message },
+            Some(code) => {
+                Outcome::Refused { reason: reason(code), message, unavailable, next: attempt.closed(true) }
+            }
+        })
+    }
+
+    /// What a failed override says to avoid. A full subnet is avoided here, while its zone has another.
+    fn avoid(&self, request: &Request, choice: Choice, code: &str) -> Option<Unavailable> {
+        let zone = choice.place.zone.clone();
+        if code == FULL_SUBNET {
+            self.memory().full_subnets.insert(choice.place.subnet.clone(), Instant::now());
+            return choice.place.last.then_some(Unavailable::Zone { zone });
+        }
+        is_shortage(code).then(|| match choice.config.reservation.clone() {
+            _ if code == NO_SPOT_ROLE => Unavailable::Spot,
+            Some(id) => Unavailable::Reservation { id },
+            None => Unavailable::Offering {
+                instance_type: choice.instance_type.into(),
+                zone,
+                capacity_type: request.capacity_type,
+            },
+        })
+    }
+
+    fn launched(
+        &self,
+        request: &Request,
+        launched: &ec2::CreateFleetInstance,
+        id: &str,
+    ) -> Result<Instance, Error> {
+        let named = launched.launch_template_and_overrides().and_then(|it| it.overrides());
+        let mut choices = request.choices().filter(|choice| {
+            launched.instance_type().is_none_or(|it| it.as_str() == choice.instance_type)
+                && launched.availability_zone().is_none_or(|it| it == choice.place.zone)
+                && named.is_none_or(|named| is_named(choice, named))
+        });
+        // The next call finds it by its tag.
+        let (Some(choice), None) = (choices.next(), choices.next()) else {
+            return Err(Error::own(
+                "CreateFleet",
+                "UnclearReply",
+                format!("EC2 does not say what or where {id} is."),
+            ));
+        };
+        if let Some(free) = self.memory().free_addresses.get_mut(&choice.place.subnet) {
+            *free = free.saturating_sub(request.addresses);
+        }
+        let tag = |key| request.tags.get(key).cloned();
+        Ok(Instance {
+            id: id.into(),
+            instance_type: choice.instance_type.into(),
+            zone: choice.place.zone.clone(),
+            zone_id: choice.place.zone_id.clone(),
+            image_id: choice.config.image.clone(),
+            capacity_type: request.capacity_type,
+            reservation_id: choice.config.reservation.clone(),
+            partition: choice.config.partition,
+            shutting_down: false,
+            launched: None,
+            node_pool: tag(tags::NODE_POOL).unwrap_or_default(),
+            claim: tag(tags::CLAIM),
+            claim_uid: tag(tags::CLAIM_UID),
+        })
+    }
+}
+
+/// EC2 echoes only some fields of an override.
+fn is_named(choice: &Choice, named: &ec2::FleetLaunchTemplateOverrides) -> bool {
+    named.instance_type().is_none_or(|it| it.as_str() == choice.instance_type)
+        && named.subnet_id().is_none_or(|it| it == choice.place.subnet)
+        && named.availability_zone().is_none_or(|it| it == choice.place.zone)
+}
