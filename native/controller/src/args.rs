@@ -12,6 +12,8 @@ pub struct Args {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Explain a cluster's Pending pods, or provision nodes for them
+    Run(Box<crate::run::Settings>),
     /// Write a catalog of one region's instance types, offerings and prices, from an AWS account
     Snapshot(crate::snapshot::Args),
     /// Print the CustomResourceDefinitions for a cluster that has none from Karpenter

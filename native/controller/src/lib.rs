@@ -3,6 +3,7 @@
 pub mod api;
 pub mod args;
 pub mod aws;
+pub mod run;
 pub mod snapshot;
 pub mod user_data;
 
@@ -12,6 +13,7 @@ use self::args::{Args, Command};
 
 pub async fn execute(args: Args) -> anyhow::Result<()> {
     match args.command {
+        Command::Run(settings) => run::run(*settings).await,
         Command::Snapshot(args) => snapshot::run(args).await,
         Command::Crds => Ok(std::io::stdout().write_all(api::crds().as_bytes())?),
     }

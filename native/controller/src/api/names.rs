@@ -1,6 +1,7 @@
 //! The labels, annotations, taints and finalizers that Karpenter's objects carry.
 
 pub const NODE_POOL: &str = "karpenter.sh/nodepool";
+pub const NODE_CLASS: &str = "karpenter.k8s.aws/ec2nodeclass";
 pub const REGISTERED: &str = "karpenter.sh/registered";
 pub const INITIALIZED: &str = "karpenter.sh/initialized";
 pub const DO_NOT_SYNC_TAINTS: &str = "karpenter.sh/do-not-sync-taints";
