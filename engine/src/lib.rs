@@ -53,7 +53,7 @@ mod yaml;
 pub use base::origin::Source;
 pub use catalog::Catalog;
 pub use diff::{changes, diff};
-pub use export::{Export, export};
+pub use export::{Export, Stored, export};
 pub use fix::fix;
 pub use input::Input;
 /// For tests and fuzzing. What it returns may change.

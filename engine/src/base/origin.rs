@@ -15,11 +15,13 @@ pub struct Source {
     pub text: Arc<str>,
     /// What its placeholders stand for. They go wherever the text goes, since it is read again.
     pub(crate) values: Arc<BTreeMap<String, String>>,
+    /// Set if it holds a cluster's objects, which later sources are applied over.
+    pub(crate) stored: Option<Arc<crate::manifest::applied::Underlay>>,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<Arc<str>>) -> Self {
-        Self { name: name.into(), text: text.into(), values: Arc::default() }
+        Self { name: name.into(), text: text.into(), values: Arc::default(), stored: None }
     }
 }
 

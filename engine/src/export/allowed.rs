@@ -219,7 +219,7 @@ pub fn of_kind(kind: &str) -> Fields {
         }
         "HorizontalPodAutoscaler" => &[
             ("spec", Only(&[("minReplicas maxReplicas", One), ("scaleTargetRef", REFERENCE)])),
-            ("status", Only(&[("currentReplicas", One)])),
+            ("status", Only(&[("currentReplicas desiredReplicas", One)])),
         ],
         "PodDisruptionBudget" => &[(
             "spec",

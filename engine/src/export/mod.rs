@@ -3,11 +3,13 @@
 mod allowed;
 mod operated;
 mod shape;
+mod stored;
 
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::RefCell;
 
+pub use self::stored::Stored;
 use crate::base::origin::Source;
 use crate::base::remedy::Literal;
 use crate::base::symbol::Symbols;

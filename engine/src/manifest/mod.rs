@@ -4,6 +4,7 @@
 //! walks its object through `field`, which checks types and records origins. `guess`, `layout` and
 //! `migration` work out what a wrong value or key was meant to be.
 
+pub mod applied;
 mod broken;
 mod dispatch;
 mod document;
@@ -73,11 +74,16 @@ pub fn read_observed(
         let findings = Vec::from([Finding::error("input-too-large", refusal)]);
         return Manifests { symbols, findings, too_large: true, ..Manifests::default() };
     }
+    let underlay = sources.first().and_then(|it| it.stored.as_ref());
     let state = RefCell::new(State::new(symbols));
+    state.borrow_mut().replaced = underlay.map(|_| Manifests::default());
     for (source, index) in sources.iter().zip(0..) {
         document::read_source(Reader { state: &state, source: index, namespace, observer }, source);
     }
     let mut state = state.into_inner();
+    if let Some((underlay, replaced)) = underlay.zip(state.replaced.take()) {
+        (underlay.settle)(&mut state.manifests, replaced, underlay);
+    }
     migration::move_to_classes(&state.stray_kubelets, &mut state.manifests);
     operators::settle(&mut state.manifests);
     state.manifests.findings.extend(dispatch::skipped_note(&state.skipped));

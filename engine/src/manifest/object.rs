@@ -30,6 +30,8 @@ pub struct State {
     pub manifests: Manifests,
     /// Each kept object's position in its list, and the origin of its name.
     kept: Map<Identity, (usize, Origin)>,
+    /// If the first source is a cluster's, those of its objects that a later source has too.
+    pub replaced: Option<Manifests>,
     /// How many objects have used each `generateName`.
     pub generated: Map<Identity, u32>,
     /// The distinct specs among the pods of each owner.
@@ -282,20 +284,24 @@ impl<'a> Object<'a> {
             (self.reader.intern(self.kind), self.reader.intern(&format!("other {}", self.kind)));
         let (kind, twin) = if self.version.is_empty() { (other, own) } else { (own, other) };
         let identity = (kind, self.reader.intern(self.namespace), name);
-        let State { manifests, kept, .. } = &mut *self.reader.state.borrow_mut();
+        let State { manifests, kept, replaced, .. } = &mut *self.reader.state.borrow_mut();
         if let Some(&(_, earlier)) = kept.get(&(twin, identity.1, name)) {
             let message =
                 format!("{} is defined in two API groups. Only one of them is planned.", self.title());
             manifests.findings.push(Finding::warning("duplicate-object", message).at_all([origin, earlier]));
         }
-        let list = list(manifests);
+        let own = list(manifests);
         let Some((position, earlier)) = kept.get_mut(&identity) else {
-            kept.insert(identity, (list.len(), origin));
-            return list.push(value);
+            kept.insert(identity, (own.len(), origin));
+            return own.push(value);
         };
-        list[*position] = value;
+        let old = core::mem::replace(&mut own[*position], value);
+        let is_first =
+            manifests.origins.get(*earlier).and_then(|it| it.span).is_some_and(|it| it.source == 0);
+        if let Some(replaced) = replaced.as_mut().filter(|_| is_first) {
+            list(replaced).push(old);
         // A class made from an inline `provider` has no name of its own to warn about.
-        if manifests.symbols[name] == *self.name {
+        } else if manifests.symbols[name] == *self.name {
             let message = format!("{} is defined more than once. The later one is used.", self.title());
             manifests.findings.push(Finding::warning("duplicate-object", message).at_all([origin, *earlier]));
         }

@@ -10,12 +10,22 @@ const AFTER_HELP: &str = "\
 Examples:
   dryfit plan nodepool.yaml app.yaml
   helm template . | dryfit plan - nodepool.yaml --region eu-west-1
+  dryfit plan --cluster app.yaml
   dryfit explain manifests/ --workload shop/web --type 'm7*.large'
   dryfit fix manifests/ --diff
   dryfit diff old/ new/ -o markdown
 
 Exit status: 0 if every pod is placed and no finding is an error, 1 otherwise,
 2 for a wrong call or input with nothing usable in it.";
+
+pub const PLUGIN_HELP: &str = "\
+Every command reads the current context's cluster, as with `dryfit --cluster`.
+
+Examples:
+  kubectl dryfit plan
+  kubectl dryfit diff nodepool.yaml
+  helm template . | kubectl dryfit plan - --context staging
+  kubectl dryfit explain --workload shop/web";
 
 /// Shows the EC2 nodes that Karpenter would launch for your manifests, and why
 #[derive(Parser)]
@@ -44,6 +54,39 @@ pub enum Command {
     Export(ExportArgs),
     /// Describe a finding's code; with none, list them all
     Codes(CodesArgs),
+}
+
+impl Command {
+    pub fn cluster_flags(&mut self) -> Option<&mut ClusterArgs> {
+        match self {
+            Self::Plan(PlanArgs { common, .. })
+            | Self::Explain(ExplainArgs { common, .. })
+            | Self::Types(TypesArgs { common, .. })
+            | Self::Fix(FixArgs { common, .. })
+            | Self::Diff(DiffArgs { common, .. }) => Some(&mut common.cluster),
+            Self::Export(args) => Some(&mut args.cluster),
+            Self::Codes(_) => None,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct ClusterArgs {
+    /// Read the cluster of the current kubeconfig context, and lay any inputs over it
+    #[arg(long, help_heading = "Cluster")]
+    pub cluster: bool,
+    /// Read this context's cluster; implies --cluster
+    #[arg(long, value_name = "NAME", help_heading = "Cluster")]
+    pub context: Option<String>,
+    /// Implies --cluster [default: $KUBECONFIG, else ~/.kube/config]
+    #[arg(long, value_name = "FILE", help_heading = "Cluster")]
+    pub kubeconfig: Option<PathBuf>,
+}
+
+impl ClusterArgs {
+    pub fn is_asked(&self) -> bool {
+        self.cluster || self.context.is_some() || self.kubeconfig.is_some()
+    }
 }
 
 #[derive(Args)]
@@ -128,8 +171,8 @@ pub struct FixArgs {
 pub struct DiffArgs {
     /// The manifests before the change: a file, a folder, or - for standard input
     pub old: PathBuf,
-    /// The manifests after it
-    pub new: PathBuf,
+    /// The manifests after it. With --cluster, give only these to compare with the cluster as it is
+    pub new: Option<PathBuf>,
     #[command(flatten)]
     pub common: Common,
     #[command(flatten)]
@@ -143,6 +186,8 @@ pub struct DiffArgs {
 pub struct ExportArgs {
     #[command(flatten)]
     pub inputs: Inputs,
+    #[command(flatten)]
+    pub cluster: ClusterArgs,
     /// Fill a placeholder such as ${NAME} or {{ NAME }}; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_value)]
     pub set: Vec<(String, String)>,
@@ -156,10 +201,12 @@ pub struct CodesArgs {
 
 #[derive(Args)]
 pub struct Common {
+    #[command(flatten)]
+    pub cluster: ClusterArgs,
     /// The AWS region [default: the Scenario's, else from zone names, else us-east-1]
     #[arg(long, help_heading = "Cluster")]
     pub region: Option<String>,
-    /// The namespace of objects that name none [default: default]
+    /// The namespace of objects that name none [default: the context's under --cluster, else default]
     #[arg(short, long, value_name = "NAME", help_heading = "Cluster")]
     pub namespace: Option<String>,
     /// Fill a placeholder such as ${NAME} or {{ NAME }}; may be repeated

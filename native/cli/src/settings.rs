@@ -8,14 +8,19 @@ use dryfit_engine::catalog::Region;
 use dryfit_engine::{Catalog, Input, Options, Simulation, Source};
 
 use crate::args::{Common, Deny, Packing, Replicas, SimulationArgs};
+use crate::cluster::Cluster;
 use crate::config::Config;
-use crate::{codes, progress, sources};
+use crate::sources::Files;
+use crate::terminal::Terminal;
+use crate::{codes, progress, sources, text};
 
 #[derive(Clone)]
 pub struct Settings {
     pub options: Options,
     pub deny: Deny,
     pub base: Vec<PathBuf>,
+    /// Under `--cluster`, its objects. They take the place of the base files.
+    cluster: Option<Source>,
     /// The file that the defaults came from.
     pub config: Option<PathBuf>,
     namespace: String,
@@ -23,7 +28,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn new(flags: &Common, simulation: &SimulationArgs) -> Result<Self> {
+    pub fn new(flags: &Common, simulation: &SimulationArgs, terminal: &Terminal) -> Result<Self> {
         let config = match &flags.config {
             Some(path) => Config::read(path)?,
             None if flags.no_config => Config::default(),
@@ -32,15 +37,23 @@ impl Settings {
         for code in &flags.allow {
             codes::find(code)?;
         }
-        let namespace = flags.namespace.clone().or(config.namespace).unwrap_or_else(|| "default".into());
+        let cluster = flags.cluster.is_asked().then(|| Cluster::connect(&flags.cluster)).transpose()?;
+        let namespace = (flags.namespace.clone().or(config.namespace))
+            .unwrap_or_else(|| cluster.as_ref().map_or("default", Cluster::namespace).into());
         ensure!(
             is_dns_label(&namespace),
             "\"{namespace}\" is not a namespace. A name has up to 63 lower-case letters, digits and hyphens."
         );
 
+        let objects = cluster.as_ref().map(|it| it.objects(terminal)).transpose()?;
+        let controller = cluster.as_ref().and_then(|it| it.controller(terminal));
+        let live = (cluster.zip(controller.as_ref()).filter(|_| flags.catalog.is_none()))
+            .and_then(|(cluster, controller)| cluster.catalog(controller, flags.region.as_deref(), terminal));
+
         // A catalog and a region each imply the other, so either flag wins over both defaults.
         let (catalog, region) = match (&flags.catalog, &flags.region) {
             (Some(path), region) => (Some(read_catalog(path)?), region.clone()),
+            (None, _) if live.is_some() => (live.map(Arc::new), None),
             (None, region) => {
                 let catalog = config.catalog.as_deref().map(read_catalog).transpose()?;
                 let fits = |it: &Arc<Catalog>| region.as_ref().is_none_or(|region| *region == it.region);
@@ -53,7 +66,8 @@ impl Settings {
         let mut options = Options::default();
         options.region = region.or_else(|| Some(catalog.as_ref()?.region.clone()));
         options.karpenter_version = flags.karpenter_version.clone().or(config.karpenter_version);
-        options.corrected = flags.corrected.unwrap_or(config.corrected);
+        options.corrected =
+            flags.corrected.unwrap_or(config.corrected || controller.is_some_and(|it| it.provisions));
         options.allow = [config.allow, flags.allow.clone()].concat();
         options.set = config.set.into_iter().map(|(name, value)| (name, value.into())).collect();
         options.set.extend(flags.set.iter().cloned());
@@ -67,7 +81,36 @@ impl Settings {
             Some(Replicas::Max) => dryfit_engine::Replicas::Max,
         };
         let deny = flags.deny.or(config.deny).unwrap_or(Deny::Errors);
-        Ok(Self { options, deny, base: config.base, config: config.path, namespace, catalog })
+        Ok(Self {
+            options,
+            deny,
+            base: config.base,
+            cluster: objects,
+            config: config.path,
+            namespace,
+            catalog,
+        })
+    }
+
+    pub fn has_cluster(&self) -> bool {
+        self.cluster.is_some()
+    }
+
+    /// `inputs`, over the cluster if there is one, and else over `base`.
+    pub fn files_over(&self, base: &[PathBuf], inputs: &[PathBuf]) -> Result<Files> {
+        match &self.cluster {
+            Some(cluster) => Ok(Files::read(&[], inputs)?.over(cluster.clone())),
+            None => Files::read(base, inputs),
+        }
+    }
+
+    /// With no input and no cluster, a piped standard input.
+    pub fn files(&self, inputs: &[PathBuf], terminal: &Terminal) -> Result<Files> {
+        if self.has_cluster() && inputs.is_empty() && sources::is_stdin_redirected() {
+            let message = "Standard input is not read. Give - to lay it over the cluster.";
+            terminal.complain(|page| text::aside(page, message));
+        }
+        self.files_over(&self.base, &sources::or_stdin(inputs, self.has_cluster())?)
     }
 
     pub fn read(&self, sources: &[Source]) -> Input {

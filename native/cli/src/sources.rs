@@ -14,12 +14,13 @@ use crate::encoding::decode;
 
 const STDIN: &str = "-";
 pub const STDIN_NAME: &str = "<stdin>";
+pub const CLUSTER_NAME: &str = "<cluster>";
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
-/// The texts of one call: the base files, then the inputs in the order given.
+/// The texts of one call: the base files or the cluster, then the inputs in the order given.
 pub struct Files {
     pub sources: Vec<Source>,
-    /// For each source; standard input has none.
+    /// For each source; standard input and the cluster have none.
     pub paths: Vec<Option<PathBuf>>,
     /// How many of the first are base files.
     pub base: usize,
@@ -41,10 +42,21 @@ impl Files {
         Ok(Self { sources: sources.collect::<Result<_>>()?, paths, base })
     }
 
+    pub fn over(mut self, cluster: Source) -> Self {
+        self.sources.insert(0, cluster);
+        self.paths.insert(0, None);
+        Self { base: self.base + 1, ..self }
+    }
+
     /// Those that the call named.
     pub fn inputs(&self) -> &[Source] {
         &self.sources[self.base..]
     }
+}
+
+/// Whether a source's name is that of a file.
+pub fn is_file(name: &str) -> bool {
+    ![STDIN_NAME, CLUSTER_NAME].contains(&name)
 }
 
 pub fn is_stdin(input: &Path) -> bool {
@@ -52,9 +64,13 @@ pub fn is_stdin(input: &Path) -> bool {
 }
 
 /// With no input, a piped standard input.
-pub fn or_stdin(inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
+pub fn or_stdin(inputs: &[PathBuf], has_cluster: bool) -> Result<Vec<PathBuf>> {
     if !inputs.is_empty() {
         return Ok(inputs.into());
+    }
+    // A cluster is input enough, and a script's standard input may never close.
+    if has_cluster {
+        return Ok(Vec::new());
     }
     ensure!(
         !io::stdin().is_terminal(),
@@ -62,6 +78,19 @@ pub fn or_stdin(inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
          dryfit plan nodepool.yaml app.yaml\n  helm template . | dryfit plan"
     );
     Ok(vec![STDIN.into()])
+}
+
+/// Whether it is a pipe or a file, and not a terminal or the null device.
+pub fn is_stdin_redirected() -> bool {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::FileTypeExt;
+        fs::metadata("/dev/stdin").is_ok_and(|it| !it.file_type().is_char_device())
+    }
+    #[cfg(not(unix))]
+    {
+        !io::stdin().is_terminal()
+    }
 }
 
 fn list(inputs: &[PathBuf], seen: &mut HashSet<PathBuf>) -> Result<Vec<Option<PathBuf>>> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use dryfit_engine::{Error, Input, Simulation};
 
 use super::{ensure_usable, is_usable, warnings_pass};
@@ -16,15 +16,23 @@ use crate::text;
 
 /// Returns whether the change makes nothing worse.
 pub fn run(args: &DiffArgs, terminal: &Terminal) -> Result<bool> {
+    let (old, new) = match &args.new {
+        Some(new) => (Some(args.old.as_path()), new),
+        None if args.common.cluster.is_asked() => (None, &args.old),
+        None => bail!("Give <OLD> and <NEW>, or compare with the cluster: dryfit diff --cluster NEW"),
+    };
     ensure!(
-        !(sources::is_stdin(&args.old) && sources::is_stdin(&args.new)),
+        !(old.is_some_and(sources::is_stdin) && sources::is_stdin(new)),
         "Only one of OLD and NEW can be standard input."
     );
-    let settings = Settings::new(&args.common, &args.simulation)?;
-    let (old_files, new_files) = (read(&args.old, args, &settings)?, read(&args.new, args, &settings)?);
+    let settings = Settings::new(&args.common, &args.simulation, terminal)?;
+    let old_files = old.map_or_else(|| settings.files_over(&[], &[]), |old| read(old, args, &settings))?;
+    let new_files = read(new, args, &settings)?;
     let (old, new) = (settings.read(&old_files.sources), settings.read(&new_files.sources));
     // One side may be empty: the change adds the first manifest, or takes the last away.
-    if !is_usable(&old) {
+    if args.new.is_none() {
+        ensure_usable(&new, &new_files, &settings, terminal)?;
+    } else if !is_usable(&old) {
         ensure_usable(&new, &new_files, &settings, terminal)?;
         ensure!(is_usable(&new), "Nothing to compare: neither side holds a manifest.");
     }
@@ -56,7 +64,7 @@ fn read(side: &Path, args: &DiffArgs, settings: &Settings) -> Result<Files> {
     let own = if searches { Config::nearest(side)? } else { None };
     let is_bare = side.is_dir() && sources::manifests_in(side)?.is_empty();
     let inputs = if is_bare { Vec::new() } else { vec![side.into()] };
-    Files::read(own.as_ref().map_or(&settings.base, |config| &config.base), &inputs)
+    settings.files_over(own.as_ref().map_or(&settings.base, |config| &config.base), &inputs)
 }
 
 /// Drops each `--scale` for a workload that this side lacks.

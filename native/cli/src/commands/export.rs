@@ -5,13 +5,19 @@ use dryfit_engine::Options;
 use dryfit_engine::report::Severity;
 
 use crate::args::ExportArgs;
+use crate::cluster::Cluster;
 use crate::sources::{self, Files};
 use crate::terminal::Terminal;
 use crate::{progress, text};
 
 /// Returns whether all of the input could be read.
 pub fn run(args: &ExportArgs, terminal: &Terminal) -> Result<bool> {
-    let Files { sources, .. } = Files::read(&[], &sources::or_stdin(&args.inputs.paths)?)?;
+    let sources = if args.cluster.is_asked() {
+        ensure!(args.inputs.paths.is_empty(), "Export the cluster or files, not both at once.");
+        vec![Cluster::connect(&args.cluster)?.objects(terminal)?]
+    } else {
+        Files::read(&[], &sources::or_stdin(&args.inputs.paths, false)?)?.sources
+    };
     let mut options = Options::default();
     options.set.extend(args.set.iter().cloned());
     let mut export =

@@ -9,7 +9,7 @@ use crate::args::FixArgs;
 use crate::formats::{patch, stream};
 use crate::replace::{self, Replacement};
 use crate::settings::Settings;
-use crate::sources::{self, Files};
+use crate::sources;
 use crate::terminal::Terminal;
 use crate::text;
 
@@ -21,8 +21,12 @@ pub fn run(args: &FixArgs, terminal: &Terminal) -> Result<bool> {
         "--write replaces files, and standard input is not one. Name the files or folders, or leave \
          --write out to print the result."
     );
-    let mut settings = Settings::new(&args.common, &args.simulation)?;
-    let files = Files::read(&settings.base, &sources::or_stdin(paths)?)?;
+    ensure!(
+        !(paths.is_empty() && args.common.cluster.is_asked()),
+        "`fix` edits files, and never the cluster. Name the files, or see the fixes in `dryfit plan --cluster`."
+    );
+    let mut settings = Settings::new(&args.common, &args.simulation, terminal)?;
+    let files = settings.files(paths, terminal)?;
     settings.options.fixes = dryfit_engine::Effort::Thorough;
     settings.options.read_only = files.sources[..files.base].iter().map(|it| it.name.clone()).collect();
     let input = read_usable(&files, &settings, terminal)?;

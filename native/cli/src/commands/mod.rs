@@ -12,7 +12,7 @@ use wildmatch::WildMatch;
 use crate::args::{CodesArgs, Command, Deny, ExplainArgs, PlanArgs, PlanFormat, SimulationArgs, TypesArgs};
 use crate::formats::{github, sarif};
 use crate::settings::Settings;
-use crate::sources::{self, Files};
+use crate::sources::Files;
 use crate::terminal::Terminal;
 use crate::{codes, text};
 
@@ -33,9 +33,9 @@ pub fn run(command: &Command, terminal: &Terminal) -> Result<bool> {
 }
 
 fn plan(args: &PlanArgs, terminal: &Terminal) -> Result<bool> {
-    let mut settings = Settings::new(&args.common, &args.simulation)?;
+    let mut settings = Settings::new(&args.common, &args.simulation, terminal)?;
     settings.options.trace = args.trace;
-    let files = Files::read(&settings.base, &sources::or_stdin(&args.inputs.paths)?)?;
+    let files = settings.files(&args.inputs.paths, terminal)?;
     let input = settings.read(&files.sources);
     if !(args.allow_empty && no_errors(&input.findings())) {
         ensure_usable(&input, &files, &settings, terminal)?;
@@ -53,8 +53,8 @@ fn plan(args: &PlanArgs, terminal: &Terminal) -> Result<bool> {
 }
 
 fn explain(args: &ExplainArgs, terminal: &Terminal) -> Result<bool> {
-    let settings = Settings::new(&args.common, &args.simulation)?;
-    let files = Files::read(&settings.base, &sources::or_stdin(&args.inputs.paths)?)?;
+    let settings = Settings::new(&args.common, &args.simulation, terminal)?;
+    let files = settings.files(&args.inputs.paths, terminal)?;
     let simulation = settings.simulate(read_usable(&files, &settings, terminal)?)?;
     let mut explanation = simulation.explain(&args.query())?;
     let detail = if args.types.is_empty() {
@@ -77,8 +77,8 @@ fn explain(args: &ExplainArgs, terminal: &Terminal) -> Result<bool> {
 }
 
 fn types(args: &TypesArgs, terminal: &Terminal) -> Result<bool> {
-    let settings = Settings::new(&args.common, &SimulationArgs::default())?;
-    let files = Files::read(&settings.base, &args.inputs.paths)?;
+    let settings = Settings::new(&args.common, &SimulationArgs::default(), terminal)?;
+    let files = settings.files_over(&settings.base, &args.inputs.paths)?;
     let list = settings.simulate(read_usable(&files, &settings, terminal)?)?.types();
     terminal.print(args.output, &list, |page| text::types(page, &list, &files.sources))?;
     Ok(warnings_pass(&list.findings, &settings, terminal) && no_errors(&list.findings))
@@ -121,6 +121,12 @@ fn is_usable(input: &Input) -> bool {
 }
 
 fn ensure_usable(input: &Input, files: &Files, settings: &Settings, terminal: &Terminal) -> Result<()> {
+    if settings.has_cluster() {
+        ensure!(
+            is_usable(input),
+            "Nothing to plan: no workload, Pod, Node, NodePool or EC2NodeClass was read from the cluster."
+        );
+    }
     // Base files must not hide that the command before the pipe printed nothing.
     let is_blank = |source: &Source| source.text.trim().is_empty();
     if !files.inputs().is_empty() && (!is_usable(input) || files.inputs().iter().all(is_blank)) {

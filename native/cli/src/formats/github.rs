@@ -5,9 +5,8 @@ use std::path::Path;
 use dryfit_engine::report::{Finding, Location, Plan, Severity};
 
 use crate::escape::{visible, without_command};
-use crate::paths;
-use crate::sources::STDIN_NAME;
 use crate::text::{self, Page, words};
+use crate::{paths, sources};
 
 /// A command for each finding, then the verdict for whoever reads the log.
 pub fn commands(plan: &Plan) -> String {
@@ -21,7 +20,7 @@ fn command(finding: &Finding) -> String {
         Severity::Warning => "warning",
         Severity::Note => "notice",
     };
-    let anchor = finding.locations.iter().find(|it| !it.related && it.file != STDIN_NAME);
+    let anchor = finding.locations.iter().find(|it| !it.related && sources::is_file(&it.file));
     let mut properties = anchor.map(place).unwrap_or_default();
     properties.push(format!("title={}", property(&format!("dryfit {}", finding.code))));
 

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::escape::visible_lines;
 use crate::paths;
-use crate::sources::{Files, STDIN_NAME};
+use crate::sources::{CLUSTER_NAME, Files, STDIN_NAME};
 use crate::text::words;
 
 const SCHEMA: &str =
@@ -59,7 +59,7 @@ fn result(finding: &Finding, rules: &[&str], files: &Files) -> Value {
         Severity::Note => "note",
     };
     // Several `locations` would mean that each has to be changed, so the others are related ones.
-    let anchor = finding.locations.iter().find(|it| !it.related);
+    let anchor = finding.locations.iter().find(|it| !it.related && it.file != CLUSTER_NAME);
     let others = finding.locations.iter().filter(|&it| Some(it) != anchor).zip(1..).map(|(it, id)| {
         let mut related = location(it);
         related["id"] = json!(id);

@@ -19,6 +19,11 @@ pub fn fatal(page: &mut Page, message: &str) {
     headline(page, "error:", BAD, PLAIN, message);
 }
 
+/// Where the input came from.
+pub fn aside(page: &mut Page, message: &str) {
+    page.paragraph(0, DIM, message);
+}
+
 pub fn denied(page: &mut Page, warnings: usize) {
     let warnings = words::count(warnings, "warning");
     fatal(page, &format!("Warnings are denied, and this run has {warnings}. --allow CODE lets one pass."));

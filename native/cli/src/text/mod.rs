@@ -19,7 +19,7 @@ mod workloads;
 pub use changes::diff;
 pub use codes::{code, codes};
 pub use explanation::{Detail, explanation};
-pub use findings::{denied, fatal, findings};
+pub use findings::{aside, denied, fatal, findings};
 pub use fixes::fixed;
 pub use page::Page;
 pub use plan::{plan, verdict};
