@@ -1,6 +1,7 @@
 //! The project's chores. Run as `cargo xtask COMMAND`.
 
 mod bench;
+mod bench_controller;
 mod bench_page;
 mod browser;
 mod catalog;
@@ -38,6 +39,8 @@ enum Task {
     Fuzz(fuzz::Args),
     /// Measure the playground's size and speed against their targets
     BenchPage(bench_page::Args),
+    /// Measure the controller's speed and memory against their targets
+    BenchController(bench_controller::Args),
     /// Write the static site into dist/
     Dist,
     /// Build the WebAssembly and the bindings that the TypeScript imports
@@ -56,6 +59,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(args) => bench::run(&args),
         Task::Fuzz(args) => fuzz::run(&args),
         Task::BenchPage(args) => bench_page::run(&args),
+        Task::BenchController(args) => bench_controller::run(&args),
         Task::Dist => dist::run().map(drop),
         Task::Bindings => wasm::build(wasm::Build::Small),
         Task::Catalog(args) => catalog::run(&args),

@@ -27,8 +27,13 @@ pub fn environment(name: &str, requirements: &str) -> Result<PathBuf> {
     Ok(python)
 }
 
+/// The environment that the local AWS runs in.
+pub fn local_aws() -> Result<PathBuf> {
+    environment("local-aws", "tests/aws/requirements.txt")
+}
+
 pub fn lint() -> Result<()> {
-    let python = environment("local-aws", "tests/aws/requirements.txt")?;
+    let python = local_aws()?;
     let folder = shell::root().join("tests/aws");
     let tools: [&[&str]; 3] = [&["ruff", "format", "--check"], &["ruff", "check"], &["mypy"]];
     tools

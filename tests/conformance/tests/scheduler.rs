@@ -156,7 +156,11 @@ fn a_control_plane_runs_its_components_and_is_wiped() -> Result<()> {
     if !has_programs()? {
         return Ok(());
     }
-    let components = Components { scheduler: Some(json!({})), controllers: vec!["job-controller".into()] };
+    let components = Components {
+        scheduler: Some(json!({})),
+        controllers: vec!["job-controller".into()],
+        ..Components::default()
+    };
     let plane = ControlPlane::start(&components)?;
     let client = plane.client();
     let objects = [

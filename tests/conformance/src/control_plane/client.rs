@@ -79,6 +79,11 @@ impl Client {
         }
     }
 
+    /// Another client of the same server, for another thread to own.
+    pub fn twin(&self) -> Self {
+        self.for_server(&self.server)
+    }
+
     pub(super) fn is_ready(&self) -> bool {
         let exists = |name| self.send("GET", &format!("/api/v1/namespaces/{name}"), None).is_ok();
         self.send("GET", "/readyz", None).is_ok()
@@ -209,7 +214,7 @@ impl Client {
         wait_for(kind, || Ok(self.note_kind(&api_version, kind).ok()))
     }
 
-    pub(super) fn call(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Value> {
+    pub fn call(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Value> {
         let answer = self.send(method, path, body).with_context(|| format!("{method} {path}"))?;
         Ok(serde_json::from_slice(&answer)?)
     }

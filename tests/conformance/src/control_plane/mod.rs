@@ -19,7 +19,7 @@ use tempfile::TempDir;
 
 pub use client::{Client, Refusal, reference};
 pub use process::{Process, free_port};
-pub use programs::Programs;
+pub use programs::{Programs, find_program};
 
 /// Only ends a wait that would never end, so it is far above what a busy machine needs.
 const PATIENCE: Duration = Duration::from_secs(180);
@@ -28,6 +28,7 @@ const PATIENCE: Duration = Duration::from_secs(180);
 const ADMISSION_OFF: &str =
     "ServiceAccount,NamespaceLifecycle,TaintNodesByCondition,StorageObjectInUseProtection";
 
+const API_SERVER: &str = "kube-apiserver";
 const RESOURCE_METRICS: &str = "/metrics/resources";
 
 /// What to run beside etcd and the API server.
@@ -37,6 +38,7 @@ pub struct Components {
     pub scheduler: Option<Value>,
     /// Runs kube-controller-manager with these controllers, as in `deployment-controller`.
     pub controllers: Vec<String>,
+    pub api_server_flags: Vec<String>,
 }
 
 /// Dropping it ends its processes and removes its files.
@@ -45,6 +47,7 @@ pub struct ControlPlane {
     client: Client,
     scheduler: Option<Client>,
     processes: Vec<Process>,
+    api_server_flags: Vec<String>,
     folder: TempDir,
 }
 
@@ -52,12 +55,13 @@ impl ControlPlane {
     /// Returns once the API server is ready. The other components may still be starting.
     pub fn start(components: &Components) -> Result<Self> {
         let programs = Programs::find()?;
-        let mut plane = Self::start_api_server(&programs)?;
+        let mut plane = Self::start_storage(&programs, &components.api_server_flags)?;
+        plane.start_api_server(&programs)?;
         if let Some(fields) = &components.scheduler {
             plane.start_scheduler(&programs, fields.clone())?;
         }
         if !components.controllers.is_empty() {
-            plane.start_controller_manager(&programs, &components.controllers)?;
+            plane.start_controller_manager(&components.controllers)?;
         }
         Ok(plane)
     }
@@ -69,6 +73,26 @@ impl ControlPlane {
     /// A kubeconfig with every right.
     pub fn kubeconfig(&self) -> PathBuf {
         self.folder().join("kubeconfig")
+    }
+
+    /// Writes a kubeconfig with a ServiceAccount's token, as its pods would have.
+    pub fn kubeconfig_of(&self, namespace: &str, account: &str) -> Result<PathBuf> {
+        let path = format!("/api/v1/namespaces/{namespace}/serviceaccounts/{account}/token");
+        let request = json!({"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest", "spec": {}});
+        let mut kubeconfig: Value = serde_json::from_slice(&fs::read(self.kubeconfig())?)?;
+        kubeconfig["users"][0]["user"]["token"] =
+            self.client.call("POST", &path, Some(&request))?["status"]["token"].take();
+        kubeconfig["contexts"][0]["context"]["namespace"] = json!(namespace);
+        let file = self.folder().join(format!("kubeconfig-{namespace}-{account}"));
+        fs::write(&file, kubeconfig.to_string())?;
+        Ok(file)
+    }
+
+    /// Kills the API server, calls `meanwhile`, and returns once another is ready in its place.
+    pub fn restart_api_server(&mut self, meanwhile: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.processes.retain(|process| process.name() != API_SERVER);
+        meanwhile()?;
+        self.start_api_server(&Programs::find()?)
     }
 
     /// The scratch folder, which holds each program's log.
@@ -87,12 +111,14 @@ impl ControlPlane {
         self.processes.iter_mut().try_for_each(Process::ensure_running)
     }
 
-    fn start_api_server(programs: &Programs) -> Result<Self> {
+    /// Starts etcd, and settles the API server's flags.
+    fn start_storage(programs: &Programs, more_flags: &[String]) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("dryfit-control-plane-").tempdir()?;
         let port = free_port()?;
         let server = format!("https://127.0.0.1:{port}");
         let client = write_credentials(folder.path(), &server)?;
-        let mut plane = Self { client, scheduler: None, processes: Vec::new(), folder };
+        let mut plane =
+            Self { client, scheduler: None, processes: Vec::new(), api_server_flags: Vec::new(), folder };
 
         let etcd = format!("http://127.0.0.1:{}", free_port()?);
         let peer = format!("http://127.0.0.1:{}", free_port()?);
@@ -124,12 +150,18 @@ impl ControlPlane {
             "--enable-priority-and-fairness=false",
             "--allow-privileged",
         ];
-        plane.run("kube-apiserver", &programs.api_server, &flags)?;
-        wait_for("the API server", || {
-            plane.ensure_running()?;
-            Ok(plane.client.is_ready().then_some(()))
-        })?;
+        plane.api_server_flags =
+            flags.into_iter().map(String::from).chain(more_flags.iter().cloned()).collect();
         Ok(plane)
+    }
+
+    fn start_api_server(&mut self, programs: &Programs) -> Result<()> {
+        let flags = self.api_server_flags.clone();
+        self.run(API_SERVER, &programs.api_server, &flags.iter().map(String::as_str).collect::<Vec<_>>())?;
+        wait_for("the API server", || {
+            self.ensure_running()?;
+            Ok(self.client.is_ready().then_some(()))
+        })
     }
 
     fn start_scheduler(&mut self, programs: &Programs, mut config: Value) -> Result<()> {
@@ -151,17 +183,19 @@ impl ControlPlane {
         self.run("kube-scheduler", &programs.scheduler, &flags)
     }
 
-    fn start_controller_manager(&mut self, programs: &Programs, controllers: &[String]) -> Result<()> {
+    /// Its garbage collector is slow to notice a CRD that is created after this.
+    pub fn start_controller_manager(&mut self, controllers: &[String]) -> Result<()> {
         let flags = [
             "--kubeconfig=kubeconfig",
             "--secure-port=0",
             "--leader-elect=false",
             "--flex-volume-plugin-dir=flex-volumes",
+            "--node-monitor-period=250ms",
             "--kube-api-qps=5000",
             "--kube-api-burst=5000",
             &format!("--controllers={}", controllers.join(",")),
         ];
-        self.run("kube-controller-manager", &programs.controller_manager, &flags)
+        self.run("kube-controller-manager", &Programs::find()?.controller_manager, &flags)
     }
 
     fn run(&mut self, name: &str, program: &Path, flags: &[&str]) -> Result<()> {

@@ -15,26 +15,26 @@ pub struct Programs {
 }
 
 impl Programs {
-    /// Looks in the folder named by `DRYFIT_KUBE_BIN`, in `target/control-plane/bin` and on `PATH`.
     pub fn find() -> Result<Self> {
-        let installed = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/control-plane/bin");
-        let path = env::var_os("PATH").unwrap_or_default();
-        let named = env::var_os("DRYFIT_KUBE_BIN").map(PathBuf::from);
-        let folders: Vec<PathBuf> =
-            named.into_iter().chain([installed]).chain(env::split_paths(&path)).collect();
-        let find = |name: &str| {
-            folders.iter().map(|folder| folder.join(name)).find(|file| file.is_file()).with_context(|| {
-                format!(
-                    "{name} is not in DRYFIT_KUBE_BIN, in target/control-plane/bin or on PATH. \
-                     `cargo xtask test` installs it."
-                )
-            })
-        };
         Ok(Self {
-            etcd: find("etcd")?,
-            api_server: find("kube-apiserver")?,
-            scheduler: find("kube-scheduler")?,
-            controller_manager: find("kube-controller-manager")?,
+            etcd: find_program("etcd")?,
+            api_server: find_program("kube-apiserver")?,
+            scheduler: find_program("kube-scheduler")?,
+            controller_manager: find_program("kube-controller-manager")?,
         })
     }
+}
+
+/// Looks in the folder named by `DRYFIT_KUBE_BIN`, in `target/control-plane/bin` and on `PATH`.
+pub fn find_program(name: &str) -> Result<PathBuf> {
+    let installed = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/control-plane/bin");
+    let path = env::var_os("PATH").unwrap_or_default();
+    let named = env::var_os("DRYFIT_KUBE_BIN").map(PathBuf::from);
+    let folders = named.into_iter().chain([installed]).chain(env::split_paths(&path));
+    folders.map(|folder| folder.join(name)).find(|file| file.is_file()).with_context(|| {
+        format!(
+            "{name} is not in DRYFIT_KUBE_BIN, in target/control-plane/bin or on PATH. \
+             `cargo xtask test` installs it."
+        )
+    })
 }
