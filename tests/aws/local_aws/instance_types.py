@@ -25,6 +25,12 @@ def _devices(cell: str) -> list[Json]:
     ]
 
 
+def _interfaces(row: Row) -> int:
+    """Of all cards together. A snapshot holds that only as what it leaves of the largest `pod-eni` allowance."""
+    cards, branches = int(row["network-cards"]), int(row["pod-enis"])
+    return 122 - branches if cards > 1 and branches else int(row["enis"]) * cards
+
+
 def _described(row: Row) -> Json:
     gpus, accelerators = _devices(row["gpus"]), _devices(row["accelerators"])
     neuron = [device for device in accelerators if device["coreInfo"]]
@@ -59,7 +65,7 @@ def _described(row: Row) -> Json:
                 for at in cards
             ],
             "maximumNetworkCards": len(cards),
-            "maximumNetworkInterfaces": int(row["enis"]) * len(cards),
+            "maximumNetworkInterfaces": _interfaces(row),
             "ipv4AddressesPerInterface": row["ipv4-per-eni"],
             "encryptionInTransitSupported": row["encryption-in-transit"] == "y",
             "efaInfo": {"maximumEfaInterfaces": row["efas"]} if row["efas"] != "0" else None,

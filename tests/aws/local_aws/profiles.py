@@ -19,6 +19,10 @@ def answer(account: Account, call: Call, forward: Callable[[], Reply]) -> Reply:
         upstream.call_iam(
             call.region, {"Action": "CreateRole", "RoleName": role, "AssumeRolePolicyDocument": "{}"}
         )
+    if call.action == "ListInstanceProfiles":
+        return _listed(
+            account, call, upstream.call_iam(call.region, {"Action": call.action, "MaxItems": "1000"})
+        )
     reply = forward()
     if reply.status != 200:
         return reply
@@ -26,8 +30,6 @@ def answer(account: Account, call: Call, forward: Callable[[], Reply]) -> Reply:
         account.managed_profiles.add(name)
     elif call.action == "RemoveRoleFromInstanceProfile":
         account.managed_profiles.discard(name)
-    elif call.action == "ListInstanceProfiles":
-        return _listed(account, call, reply)
     return reply
 
 

@@ -79,17 +79,26 @@ impl Clients {
         let unset =
             || Error::own("Connect", "NoRegion", "No AWS region is set: give --region, or set AWS_REGION.");
         let region = config.region().ok_or_else(unset)?.to_string();
-        let pricing = pricing_region(&region).filter(|_| !options.isolated_vpc).map(|region| {
-            let config = aws_sdk_pricing::config::Builder::from(&config).region(Region::from_static(region));
-            aws_sdk_pricing::Client::from_conf(config.build())
-        });
+        if !is_region(&region) {
+            let message = format!("{region:?} is not a region. Regions have names such as eu-west-1.");
+            return Err(Error::own("Connect", "NoRegion", message));
+        }
+        // By default, the budget for retries is shared by every client in the process.
+        macro_rules! client {
+            ($sdk:ident, $region:expr) => {{
+                let budget = $sdk::config::retry::RetryPartition::custom(stringify!($sdk)).build();
+                let config = $sdk::config::Builder::from(&config).retry_partition(budget);
+                $sdk::Client::from_conf(config.region(Region::new($region.to_owned())).build())
+            }};
+        }
+        let pricing = pricing_region(&region).filter(|_| !options.isolated_vpc);
         Ok(Self {
+            ec2: client!(aws_sdk_ec2, region),
+            eks: client!(aws_sdk_eks, region),
+            iam: client!(aws_sdk_iam, region),
+            ssm: client!(aws_sdk_ssm, region),
+            pricing: pricing.map(|region| client!(aws_sdk_pricing, region)),
             region,
-            ec2: aws_sdk_ec2::Client::new(&config),
-            eks: aws_sdk_eks::Client::new(&config),
-            iam: aws_sdk_iam::Client::new(&config),
-            ssm: aws_sdk_ssm::Client::new(&config),
-            pricing,
             visibility_delay: options.aws_visibility_delay,
         })
     }
@@ -102,6 +111,12 @@ impl Clients {
     pub fn visibility_delay(&self) -> Duration {
         self.visibility_delay
     }
+}
+
+/// By its form alone, since AWS opens new ones. A zone's name ends in a letter.
+fn is_region(name: &str) -> bool {
+    let plain = name.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+    plain && name.rsplit_once('-').is_some_and(|(_, number)| number.parse::<u8>().is_ok())
 }
 
 /// The Pricing service runs in a few regions of each partition, and not at all in GovCloud.

@@ -11,8 +11,8 @@ pub const CLAIM: &str = "karpenter.sh/nodeclaim";
 /// A claim's name can come round again; its UID cannot.
 pub const CLAIM_UID: &str = "dryfit/nodeclaim-uid";
 const OWNER_PREFIX: &str = "kubernetes.io/cluster/";
-/// EC2's 50, less the six above.
-pub const MOST_OF_A_CLASS: usize = 44;
+/// EC2's 50, less the six above and `Name`.
+pub const MOST_OF_A_CLASS: usize = 43;
 
 pub fn is_reserved(key: &str) -> bool {
     [CLUSTER, NODE_POOL, NODE_CLASS, CLAIM, CLAIM_UID].contains(&key)

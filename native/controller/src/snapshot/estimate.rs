@@ -125,3 +125,53 @@ fn middle<T: Copy>(sorted: &[T]) -> Option<T> {
 fn scaled(price: Price, factor: f64) -> Price {
     Price((price.0 as f64 * factor).round() as u64).clamp(Price(1), Price::MAX)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The on-demand price that one unpriced type gets, in a region where m5.large costs twice as much.
+    fn estimate(region: &str, name: &str, like: &str) -> f64 {
+        let largest = Catalog::builtin(LARGEST).unwrap();
+        let usual =
+            |name| typical(&largest, largest.instance_type(name).unwrap(), CapacityType::OnDemand).unwrap();
+        let offering = Offering {
+            zone: 0,
+            capacity_type: CapacityType::OnDemand,
+            price: Price(0),
+            price_source: PriceSource::Listed,
+        };
+        let it = InstanceType {
+            name: name.into(),
+            offerings: vec![offering],
+            ..largest.instance_type(like).unwrap().clone()
+        };
+        let zones = vec![Zone { id: "xx1-az1".into(), name: format!("{region}a"), local: false }];
+        let mut catalog = Catalog {
+            region: region.into(),
+            currency: "USD".into(),
+            credits: vec![],
+            zones,
+            types: vec![it],
+        };
+        let list = [("m5.large".into(), Price(2 * usual("m5.large").0))].into();
+        set_prices(
+            &mut catalog,
+            &Prices { on_demand: [(region.into(), list)].into(), ..Prices::default() },
+            None,
+        );
+        let Offering { price, price_source, .. } = catalog.types[0].offerings[0];
+        assert_eq!(price_source, PriceSource::Unpublished);
+        price.as_f64() / usual(like).as_f64()
+    }
+
+    #[test]
+    fn a_region_or_a_type_newer_than_dryfit_is_priced_from_the_nearest() {
+        assert_eq!(estimate("xx-new-1", "c5.large", "c5.large"), 2.0);
+        assert_eq!(estimate("xx-new-1", "c5.newsize", "c5.4xlarge"), 2.0);
+        for like in ["r6i.4xlarge", "g5.12xlarge"] {
+            let ratio = estimate("xx-new-1", "z99.large", like);
+            assert!((1.0..4.0).contains(&ratio), "{like}: {ratio}");
+        }
+    }
+}

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::api::node_class::Tags;
 
 pub const ATTEMPT_ANNOTATION: &str = "dryfit/launch";
+/// Keeps the annotation small. Beyond it, an instance is still found by its tag.
+const MOST_REFUSED: usize = 5;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -19,6 +21,9 @@ pub struct Attempt {
     /// `None` once it has been refused.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) request: Option<Box<Request>>,
+    /// The requests with this token whose calls were refused. An earlier send of one may have got through.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) refused: Vec<Request>,
     /// False if it was read from a claim, and so may have been sent long ago.
     #[serde(skip)]
     pub(super) fresh: bool,
@@ -113,8 +118,14 @@ impl Attempt {
     /// `spent` only if EC2 answered this token with no instance. An error of the whole call proves
     /// nothing about an earlier call with the same token.
     pub(super) fn closed(&self, spent: bool) -> Self {
-        let spent = self.spent.saturating_add(spent.into());
-        Self { claim_uid: self.claim_uid.clone(), spent, request: None, fresh: false }
+        let mut next = Self { request: None, fresh: false, ..self.clone() };
+        if spent {
+            (next.spent, next.refused) = (self.spent.saturating_add(1), Vec::new());
+        } else if let Some(request) = self.request.as_deref().filter(|it| !self.refused.contains(it)) {
+            next.refused.push(request.clone());
+            next.refused.truncate(MOST_REFUSED);
+        }
+        next
     }
 }
 

@@ -23,6 +23,8 @@ const NO_CAPACITY: [&str; 7] = [
 ];
 const FULL_SUBNET: &str = "InsufficientFreeAddressesInSubnet";
 const NO_SPOT_ROLE: &str = "AuthFailure.ServiceLinkedRoleCreationNotPermitted";
+const MISMATCH: &str = "IdempotentParameterMismatch";
+const UNCLEAR: &str = "UnclearReply";
 
 fn is_shortage(code: &str) -> bool {
     NO_CAPACITY.contains(&code) || code == FULL_SUBNET || code == NO_SPOT_ROLE
@@ -41,22 +43,19 @@ impl Cloud {
         {
             return Ok(launched);
         }
-        let send = || async {
-            Box::pin(self.fleet(request).client_token(attempt.token()).send()).await.during("CreateFleet")
-        };
-        let mut reply = send().await;
+        let mut reply = self.send(attempt, request).await;
         if reply.as_ref().is_err_and(|error| error.is(templates::NOT_FOUND)) {
             for config in &request.configs {
                 if let Some(blueprint) = self.forget_template(&config.template) {
                     self.ensure_template(&config.template, blueprint).await?;
                 }
             }
-            reply = send().await;
+            reply = self.send(attempt, request).await;
         }
         match reply {
-            Ok(reply) => self.outcome(attempt, request, &reply),
-            Err(error) if error.is("IdempotentParameterMismatch") => {
-                self.earlier_launch(attempt).await?.ok_or(error)
+            Ok(outcome) => Ok(outcome),
+            Err(error) if error.is(MISMATCH) || error.is(UNCLEAR) => {
+                self.recover(attempt).await?.ok_or(error)
             }
             // EC2 sends some shortages with a status of 500.
             Err(error) if error.code.as_deref().is_some_and(is_shortage) => {
@@ -76,6 +75,22 @@ impl Cloud {
                 next: attempt.closed(false),
             }),
         }
+    }
+
+    async fn send(&self, attempt: &Attempt, request: &Request) -> Result<Outcome, Error> {
+        let reply = Box::pin(self.fleet(request).client_token(attempt.token()).send()).await;
+        self.outcome(attempt, request, &reply.during("CreateFleet")?)
+    }
+
+    /// The token has been used, so no request that bears it can launch anything. The one that used it
+    /// gets its answer again.
+    async fn recover(&self, attempt: &Attempt) -> Result<Option<Outcome>, Error> {
+        for request in &attempt.refused {
+            if let Ok(outcome) = self.send(attempt, request).await {
+                return Ok(Some(outcome));
+            }
+        }
+        self.earlier_launch(attempt).await
     }
 
     async fn earlier_launch(&self, attempt: &Attempt) -> Result<Option<Outcome>, Error> {
@@ -214,11 +229,10 @@ impl Cloud {
                 && launched.availability_zone().is_none_or(|it| it == choice.place.zone)
                 && named.is_none_or(|named| is_named(choice, named))
         });
-        // The next call finds it by its tag.
         let (Some(choice), None) = (choices.next(), choices.next()) else {
             return Err(Error::own(
                 "CreateFleet",
-                "UnclearReply",
+                UNCLEAR,
                 format!("EC2 does not say what or where {id} is."),
             ));
         };

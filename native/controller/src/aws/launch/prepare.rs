@@ -92,11 +92,12 @@ impl Cloud {
             configs,
             addresses: order.overrides.iter().map(|it| it.max_pods).min().unwrap_or(0),
         };
-        let spent = previous.map_or(0, |it| it.spent);
+        let (spent, refused) = previous.map(|it| (it.spent, it.refused.clone())).unwrap_or_default();
         Ok(Attempt {
             claim_uid: order.claim_uid.clone(),
             spent,
             request: Some(Box::new(request)),
+            refused,
             fresh: true,
         })
     }
