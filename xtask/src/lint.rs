@@ -3,7 +3,8 @@
 use anyhow::Result;
 use clap::ValueEnum;
 
-use crate::{catalog, fuzz, no_std, npm, python, shell, steps, wasm};
+use crate::wasm::Build;
+use crate::{catalog, clippy, fuzz, no_std, npm, python, shell, steps, wasm};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,9 +48,8 @@ fn format() -> Result<()> {
 }
 
 fn clippy() -> Result<()> {
-    const DENY: [&str; 3] = ["--", "-D", "warnings"];
-    shell::run(shell::cargo().args(["clippy", "--workspace", "--all-targets"]).args(DENY))?;
-    shell::run(fuzz::cargo("clippy").arg("--target-dir").arg(shell::target_dir()?).args(DENY))?;
-    wasm::add_target()?;
-    shell::run(wasm::cargo("clippy").args(DENY))
+    clippy::lint(shell::cargo().args(["build", "--workspace", "--all-targets", "--keep-going"]))?;
+    clippy::lint(&mut wasm::cargo_build(Build::Small)?)?;
+    let mut fuzz = fuzz::cargo("clippy");
+    shell::run(fuzz.arg("--target-dir").arg(shell::target_dir()?).args(["--", "--deny=warnings"]))
 }

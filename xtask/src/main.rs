@@ -5,6 +5,7 @@ mod bench_controller;
 mod bench_page;
 mod browser;
 mod catalog;
+mod clippy;
 mod control_plane;
 mod dist;
 mod docs;
@@ -52,6 +53,7 @@ enum Task {
 }
 
 fn main() -> anyhow::Result<()> {
+    clippy::stand_in_for_rustc()?;
     match Task::parse() {
         Task::Serve(args) => serve::run(&args),
         Task::Test(args) => test::run(&args),

@@ -47,25 +47,23 @@ impl Module {
 }
 
 pub fn build(build: Build) -> Result<()> {
-    add_target()?;
-    let mut cargo = cargo("build");
-    cargo.args(["--profile", "wasm"]);
-    if build == Build::Small {
-        shrink::configure(&mut cargo)?;
-    }
-    shell::run(&mut cargo)?;
+    shell::run(&mut cargo_build(build)?)?;
     MODULES.iter().try_for_each(Module::generate_bindings)?;
     typescript::write()
 }
 
-/// A Cargo command for the modules' crates, which are empty on any other target.
-pub fn cargo(command: &str) -> Command {
+/// The command that compiles the modules' crates, which are empty on any other target.
+pub fn cargo_build(build: Build) -> Result<Command> {
+    add_target()?;
     let mut cargo = shell::cargo();
-    cargo.args([command, "--target", TARGET]);
+    cargo.args(["build", "--profile", "wasm", "--target", TARGET]);
     for module in &MODULES {
         cargo.args(["--package", module.package]);
     }
-    cargo
+    if build == Build::Small {
+        shrink::configure(&mut cargo)?;
+    }
+    Ok(cargo)
 }
 
 /// Returns the folder of the target's libraries. Asks rustc before rustup, since a toolchain from

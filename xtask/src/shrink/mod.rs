@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use sha2::{Digest, Sha256};
 
 use crate::wasm::TARGET;
 use crate::{npm, shell};
@@ -61,8 +62,26 @@ fn has_library_source() -> Result<bool> {
     Ok(source.is_dir() || shell::run(Command::new("rustup").args(["component", "add", "rust-src"])).is_ok())
 }
 
-/// Rewrites a module in place.
+/// Rewrites a module in place. That is slow, so the last result is kept.
 pub fn optimize(module: &Path) -> Result<()> {
+    let folder = shell::target_dir()?.join("optimized");
+    let kept = folder.join(module.file_name().context("a module is a file")?);
+    let stamp = kept.with_extension("sha256");
+    let mut inputs = Sha256::new();
+    inputs.update(fs::read(module)?);
+    inputs.update(fs::read(shell::root().join("package-lock.json"))?);
+    inputs.update(concat!(include_str!("mod.rs"), include_str!("likeness.rs")));
+    let inputs = inputs.finalize();
+    if fs::read(&stamp).is_ok_and(|last| last == inputs[..]) && fs::copy(&kept, module).is_ok() {
+        return Ok(());
+    }
+    rewrite(module)?;
+    fs::create_dir_all(folder)?;
+    fs::copy(module, kept)?;
+    Ok(fs::write(stamp, inputs)?)
+}
+
+fn rewrite(module: &Path) -> Result<()> {
     wasm_opt(module, &WASM_OPT_FLAGS)?;
     fs::write(module, likeness::rename(&fs::read(module)?)?)?;
     wasm_opt(
