@@ -15,7 +15,7 @@ pub fn install() -> Result<()> {
         return Ok(());
     }
     shell::run(npm().args(["ci", "--ignore-scripts"]))
-        .context("the playground needs Node.js 20.16 or later, with npm")?;
+        .context("the playground needs Node.js 20.19 or later, with npm")?;
     Ok(fs::write(stamp, lock)?)
 }
 
