@@ -7,7 +7,7 @@ pub mod run;
 pub mod snapshot;
 pub mod user_data;
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 
 use self::args::{Args, Command};
 
@@ -15,6 +15,9 @@ pub async fn execute(args: Args) -> anyhow::Result<()> {
     match args.command {
         Command::Run(settings) => run::run(*settings).await,
         Command::Snapshot(args) => snapshot::run(args).await,
-        Command::Crds => Ok(std::io::stdout().write_all(api::crds().as_bytes())?),
+        Command::Crds => match std::io::stdout().write_all(api::crds().as_bytes()) {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(()),
+        },
     }
 }

@@ -8,6 +8,8 @@ from .account import Account, Instance, Subnet, reservation_of, row_matches
 from .instances import new_id
 from .wire import Json, Query, Refusal, Reply, members, response, tag_specifications
 
+BAD_PROFILE = "Invalid IAM Instance Profile name"
+
 
 @dataclass(frozen=True)
 class Override:
@@ -53,8 +55,29 @@ def _check(account: Account, query: Query, overrides: list[Override]) -> None:
         raise Refusal("InvalidFleetConfig", "A fleet takes from 1 to 50 launch templates.")
     if len({(it.type, it.subnet.zone) for it in overrides}) < len(overrides):
         raise Refusal("InvalidFleetConfig", "Two overrides have the same type and zone.")
+    if not all(float(it.priority or 0).is_integer() for it in overrides):
+        raise Refusal("InvalidParameterValue", "A priority is a whole number.")
     for name in names:
         templates.find(account, name)
+
+
+def _profile_fault(account: Account, template: Query) -> str | None:
+    profile = template.get("IamInstanceProfile.Name")
+    known = {None, *account.settings.get("instanceProfiles", ["nodes"])}
+    if profile in known or (profile in account.managed_profiles and not account.settings.get("lateProfiles")):
+        return None
+    return f"Value ({profile}) for parameter iamInstanceProfile.name is invalid. {BAD_PROFILE}"
+
+
+def check_dry_run(account: Account, query: Query) -> None:
+    """What EC2 refuses even in a dry run."""
+    if account.recording:
+        return
+    if query["Action"] == "CreateFleet":
+        _check(account, query, _overrides(account, query))
+    template = account.templates.get(query.get("LaunchTemplate.LaunchTemplateName", ""))
+    if template and (message := _profile_fault(account, template.data)):
+        raise Refusal("InvalidParameterValue", message)
 
 
 def create_fleet(account: Account, query: Query) -> Reply:
@@ -65,7 +88,7 @@ def create_fleet(account: Account, query: Query) -> Reply:
         first, reply = account.tokens[token]
         if first != query:
             raise Refusal("IdempotentParameterMismatch", "The client token was used with other parameters.")
-        return reply
+        return response("CreateFleet", fleetId="fleet-0") if account.settings.get("bareRepeats") else reply
     overrides = _overrides(account, query)
     if not account.recording:
         _check(account, query, overrides)
@@ -94,13 +117,18 @@ def create_fleet(account: Account, query: Query) -> Reply:
 def _obstacle(account: Account, it: Override, kind: str) -> tuple[str, str] | None:
     """The code and message with which an override fails."""
     if (it.type, it.subnet.zone, kind) not in account.market.on_sale:
-        return "InsufficientInstanceCapacity" if account.recording else "Unsupported", "It is not sold here."
+        if account.recording:
+            return "InsufficientInstanceCapacity", "It is not sold here."
+        return (
+            "InvalidFleetConfiguration",
+            f"Your requested instance type ({it.type}) is not supported in your requested "
+            f"Availability Zone ({it.subnet.zone.name}).",
+        )
     if account.recording:
         return None
     data = account.templates[it.template].data
-    profile = data.get("IamInstanceProfile.Name")
-    if profile not in {None, *account.managed_profiles, *account.settings.get("instanceProfiles", ["nodes"])}:
-        return "InvalidParameterValue", f"Invalid IAM Instance Profile name: {profile}"
+    if message := _profile_fault(account, data):
+        return "InvalidParameterValue", message
     if "SecurityGroupId.1" in data and "NetworkInterface.1.DeviceIndex" in data:
         return "InvalidParameterCombination", "Security groups belong on the network interface."
     if kind != "spot" and "spot-instances-request" in tag_specifications(data):
@@ -153,4 +181,7 @@ def _launch(account: Account, fleet: Json, overrides: list[Override], token: str
         launched = {"instanceIds": ids, "instanceType": it.type, "lifecycle": kind, **it.described()}
         errors = [] if account.recording else errors
         return response("CreateFleet", fleetId=fleet["id"], errorSet=errors, fleetInstanceSet=[launched])
+    if any(BAD_PROFILE in it["errorMessage"] for it in errors):
+        message = "Unable to fulfill capacity due to your request configuration."
+        errors.append({"errorCode": "UnfulfillableCapacity", "errorMessage": message})
     return response("CreateFleet", fleetId=fleet["id"], errorSet=errors)

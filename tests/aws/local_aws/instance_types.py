@@ -26,7 +26,7 @@ def _devices(cell: str) -> list[Json]:
 
 
 def _interfaces(row: Row) -> int:
-    """Of all cards together. A snapshot holds that only as what it leaves of the largest `pod-eni` allowance."""
+    """Of all cards. A snapshot holds that only as what it leaves of the largest `pod-eni` allowance."""
     cards, branches = int(row["network-cards"]), int(row["pod-enis"])
     return 122 - branches if cards > 1 and branches else int(row["enis"]) * cards
 

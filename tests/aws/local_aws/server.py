@@ -66,6 +66,8 @@ class Handler(BaseHTTPRequestHandler):
     def _answer(self, body: bytes) -> Reply | None:
         """None loses the reply."""
         account, call = self.server.account, self._call(body)
+        if call.access_key != account.settings.get("accessKey", call.access_key):
+            return Refusal("AuthFailure", "The key is of another account.", 401).reply(call.service)
         fault = account.faults.take(call)
         if fault and fault.kind == "hold-before":
             account.faults.hold(call, fault)

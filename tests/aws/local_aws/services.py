@@ -36,6 +36,7 @@ def answer(account: Account, call: Call, forward: Callable[[], Reply]) -> Reply:
     if call.action in account.settings.get("leaveToMoto", []):
         return forward()
     if call.dry_run:
+        fleet.check_dry_run(account, call.query)
         raise Refusal("DryRunOperation", "The request would have succeeded.", 412)
     match call.service, call.action:
         case "ec2", action if action in READS:

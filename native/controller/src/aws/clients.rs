@@ -22,6 +22,9 @@ pub struct Options {
     /// Never call the Pricing service, which a VPC without internet access cannot reach
     #[arg(long, env, value_name = "BOOL", num_args = 0..=1, default_value_t = false, default_missing_value = "true", action = clap::ArgAction::Set)]
     pub isolated_vpc: bool,
+    /// Do not try each node class out with dry runs, which a policy that limits instance types can refuse
+    #[arg(long, env, value_name = "BOOL", num_args = 0..=1, default_value_t = false, default_missing_value = "true", action = clap::ArgAction::Set)]
+    pub disable_dry_run: bool,
     /// How often a throttled or failed AWS call is sent, in all
     #[arg(long, env = "AWS_MAX_ATTEMPTS", value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     pub aws_attempts: u32,
@@ -46,6 +49,7 @@ pub struct Clients {
     /// `None` in GovCloud and in an isolated VPC.
     pub(crate) pricing: Option<aws_sdk_pricing::Client>,
     pub(super) visibility_delay: Duration,
+    pub(super) disable_dry_run: bool,
 }
 
 impl Clients {
@@ -100,6 +104,7 @@ impl Clients {
             pricing: pricing.map(|region| client!(aws_sdk_pricing, region)),
             region,
             visibility_delay: options.aws_visibility_delay,
+            disable_dry_run: options.disable_dry_run,
         })
     }
 

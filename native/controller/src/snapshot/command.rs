@@ -14,6 +14,8 @@ use crate::aws::{Clients, Options};
 
 #[derive(Clone, Debug, clap::Args)]
 #[group(id = "snapshot")]
+// These two are about launches.
+#[command(mut_arg("disable_dry_run", |it| it.hide(true)), mut_arg("aws_visibility_delay", |it| it.hide(true)))]
 pub struct Args {
     /// Where to write the snapshot. One that is there supplies the last known prices
     #[arg(long, value_name = "FILE")]

@@ -25,6 +25,8 @@ static IDLE: Mutex<Vec<LocalAws>> = Mutex::new(Vec::new());
 pub struct Account {
     server: Option<LocalAws>,
     pub region: String,
+    /// A new one for each account, since a call that a test gave up on can arrive during the next.
+    pub access_key: String,
 }
 
 impl Account {
@@ -33,7 +35,7 @@ impl Account {
         let snapshots = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../catalog-snapshots");
         let idle = IDLE.lock().unwrap().pop();
         let server = idle.unwrap_or_else(|| LocalAws::start(&python, &snapshots, REGION).unwrap());
-        let mut account = Self { server: Some(server), region: String::new() };
+        let mut account = Self { server: Some(server), region: String::new(), access_key: String::new() };
         account.start_over(settings);
         Some(account)
     }
@@ -41,6 +43,8 @@ impl Account {
     pub fn start_over(&mut self, mut settings: Value) {
         self.region = settings["scenario"]["region"].as_str().unwrap_or(REGION).into();
         settings["scenario"]["region"] = json!(self.region);
+        self.access_key = format!("key{}", fastrand::u64(..));
+        settings["accessKey"] = json!(self.access_key);
         self.server().open_account(&settings).unwrap();
     }
 
@@ -89,6 +93,7 @@ impl Account {
         Options {
             region: Some(self.region.clone()),
             isolated_vpc: false,
+            disable_dry_run: false,
             aws_attempts: ATTEMPTS,
             aws_retry_delay: Duration::from_millis(1),
             aws_timeout: Duration::from_secs(120),
@@ -96,9 +101,10 @@ impl Account {
         }
     }
 
+    /// It reads no variable or file, and with a region and credentials given asks no metadata service.
     pub fn loader(&self) -> aws_config::ConfigLoader {
         let loader = aws_config::defaults(BehaviorVersion::latest()).empty_test_environment();
-        let credentials = Credentials::new("local", "local", None, None, "test");
+        let credentials = Credentials::new(&self.access_key, "local", None, None, "test");
         loader.endpoint_url(&self.server().endpoint).credentials_provider(credentials)
     }
 
@@ -111,8 +117,7 @@ impl Account {
     }
 
     pub async fn cloud_of(&self, name: &str, access: Access) -> Cloud {
-        let cluster = Cluster { name: name.into(), dns: "10.100.0.10".parse().ok(), ..Cluster::default() };
-        Cloud::new(self.clients().await, cluster, access)
+        Cloud::new(self.clients().await, cluster(name), access)
     }
 
     /// Each is like a new process: it remembers nothing.
@@ -125,6 +130,10 @@ impl Drop for Account {
     fn drop(&mut self) {
         IDLE.lock().unwrap().extend(self.server.take());
     }
+}
+
+pub fn cluster(name: &str) -> Cluster {
+    Cluster { name: name.into(), dns: "10.100.0.10".parse().ok(), ..Cluster::default() }
 }
 
 /// A working class, with these fields of its spec replaced.

@@ -134,6 +134,7 @@ async fn a_class_that_cannot_work_says_why() {
         (alias("ubuntu"), "UnsupportedAlias"),
         (json!({"placementGroupSelector": {"name": "none"}}), "There is no placement group none"),
         (json!({"instanceProfile": null, "role": "nobody"}), "RoleNotFound"),
+        (json!({"instanceProfile": "nodse"}), "EC2 knows no instance profile nodse"),
         (json!({"role": "node"}), "exactly one of spec.role and spec.instanceProfile"),
         (json!({"amiFamily": "Bottlerocket"}), "must be that family or Custom"),
         (json!({"amiSelectorTerms": [{"id": "ami-01"}]}), "a known spec.amiFamily"),

@@ -15,7 +15,7 @@ fn snapshot(account: &Account, folder: &Path, arguments: &str) -> (bool, String)
     let mut command = Command::new(env!("CARGO_BIN_EXE_dryfit-controller"));
     command.current_dir(folder).env_clear().env("HOME", folder).envs([
         ("AWS_ENDPOINT_URL", account.server().endpoint.as_str()),
-        ("AWS_ACCESS_KEY_ID", "local"),
+        ("AWS_ACCESS_KEY_ID", account.access_key.as_str()),
         ("AWS_SECRET_ACCESS_KEY", "local"),
         ("AWS_EC2_METADATA_DISABLED", "true"),
         ("AWS_RETRY_DELAY", "1ms"),

@@ -44,6 +44,21 @@ async fn a_new_leader_learns_of_an_unseen_instance_from_the_stored_request() {
 }
 
 #[tokio::test]
+async fn a_reply_with_no_instance_and_no_error_does_not_free_the_token() {
+    let account = account! {"visibilitySeconds": 3600, "bareRepeats": true};
+    let cloud = account.cloud().await;
+    let class = ready(&cloud, json!({})).await;
+    let (order, mut claim) = (order(&class, "a"), None);
+    account.fault(json!({"kind": "lose-reply", "action": "CreateFleet"}));
+    for _ in 0..2 {
+        assert_eq!(reconcile(&cloud, &order, &mut claim).await, None);
+    }
+    account.set(json!({"visibilitySeconds": 0}));
+    let found = reconcile(&cloud, &order, &mut claim).await.unwrap();
+    assert_eq!(Vec::from_iter(account.get("instances").iter().map(|it| &it["id"])), [&found]);
+}
+
+#[tokio::test]
 async fn an_old_leaders_delayed_request_launches_nothing_more() {
     let account = account! {};
     let (old, new) = (account.cloud().await, account.cloud().await);
@@ -86,9 +101,10 @@ async fn a_refusal_of_the_call_does_not_free_a_token_that_may_have_launched() {
 
 #[tokio::test]
 async fn a_token_that_was_spent_unseen_does_not_strand_the_claim() {
-    let account = account! {"instanceProfiles": []};
+    let account = account! {};
     let cloud = account.cloud().await;
     let class = ready(&cloud, json!({})).await;
+    account.set(json!({"instanceProfiles": []}));
     let (mut order, mut claim) = (order(&class, "a"), None);
     account.fault(json!({"kind": "lose-reply", "action": "CreateFleet"}));
     account.deny("CreateFleet");

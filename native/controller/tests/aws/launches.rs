@@ -63,6 +63,7 @@ async fn a_launch_has_the_clusters_tags_its_user_data_and_safe_defaults() {
         json!({
             "MetadataOptions.HttpTokens": "required",
             "MetadataOptions.HttpPutResponseHopLimit": "1",
+            "MetadataOptions.HttpProtocolIpv6": null,
             "BlockDeviceMapping.1.DeviceName": "/dev/xvda",
             "BlockDeviceMapping.1.Ebs.VolumeSize": "20",
             "BlockDeviceMapping.1.Ebs.Encrypted": "true",
@@ -78,7 +79,7 @@ async fn the_classs_fields_reach_the_template() {
     let account = account! {"scenario": {"placementGroups": [{"id": "pg-1", "name": "racks", "strategy": "partition", "partitions": 3}]}};
     let changes = json!({
         "blockDeviceMappings": [{"deviceName": "/dev/xvdz", "ebs": {"volumeSize": "100G", "volumeType": "io2", "iops": 5000, "kmsKeyID": "key"}}],
-        "metadataOptions": {"httpPutResponseHopLimit": 2},
+        "metadataOptions": {"httpPutResponseHopLimit": 2, "httpProtocolIPv6": "enabled"},
         "detailedMonitoring": true,
         "associatePublicIPAddress": false,
         "ipPrefixCount": 2,
@@ -108,6 +109,7 @@ async fn the_classs_fields_reach_the_template() {
             "BlockDeviceMapping.1.Ebs.Iops": "5000",
             "BlockDeviceMapping.1.Ebs.KmsKeyId": "key",
             "MetadataOptions.HttpPutResponseHopLimit": "2",
+            "MetadataOptions.HttpProtocolIpv6": "enabled",
             "MetadataOptions.HttpTokens": "required",
             "Monitoring.Enabled": "true",
             "EnclaveOptions.Enabled": "true",
@@ -189,6 +191,26 @@ async fn errors_beside_an_instance_are_reported_too() {
 }
 
 #[tokio::test]
+async fn spot_that_a_zone_does_not_sell_is_a_shortage_but_another_wrong_configuration_is_not() {
+    let account = account! {
+        "scenario": {"offerings": [{"zone": A, "capacityType": "spot", "available": false}]},
+        "noCapacity": [{"zone": B, "code": "InvalidFleetConfiguration"}],
+    };
+    let cloud = account.cloud().await;
+    let class = ready(&cloud, json!({})).await;
+    let spot = |zone| Order {
+        capacity_type: CapacityType::Spot,
+        overrides: vec![offer("m5.large", zone, 29)],
+        ..order(&class, zone)
+    };
+    let Outcome::NoCapacity { unavailable, message } = outcome(&cloud, &spot(A)).await else { panic!() };
+    assert_eq!(unavailable, [offering("m5.large", A, CapacityType::Spot)]);
+    assert_has(&message, "InvalidFleetConfiguration: Your requested instance type (m5.large)");
+    let other = outcome(&cloud, &spot(B)).await;
+    assert!(matches!(&other, Outcome::Refused { unavailable, .. } if unavailable.is_empty()), "{other:?}");
+}
+
+#[tokio::test]
 async fn each_shortage_marks_what_failed_whether_in_the_reply_or_on_the_call() {
     let account = account! {};
     let cloud = account.cloud().await;
@@ -263,9 +285,10 @@ async fn a_reservation_is_targeted_until_it_is_used_up() {
 
 #[tokio::test]
 async fn a_profile_that_ec2_cannot_see_yet_is_tried_again_with_a_new_token() {
-    let account = account! {"instanceProfiles": []};
+    let account = account! {};
     let cloud = account.cloud().await;
     let class = ready(&cloud, json!({})).await;
+    account.set(json!({"instanceProfiles": []}));
     let order = order(&class, "a");
     let Outcome::Refused { reason, message, unavailable, next } = outcome(&cloud, &order).await else {
         panic!()
@@ -273,7 +296,9 @@ async fn a_profile_that_ec2_cannot_see_yet_is_tried_again_with_a_new_token() {
     assert_eq!((&*reason, unavailable), ("InvalidParameterValue", vec![]));
     assert_eq!(
         message,
-        "EC2 launched no instance. InvalidParameterValue: Invalid IAM Instance Profile name: nodes."
+        "EC2 launched no instance. InvalidParameterValue: Value (nodes) for parameter iamInstanceProfile.name is \
+        invalid. Invalid IAM Instance Profile name. UnfulfillableCapacity: Unable to fulfill capacity due to \
+        your request configuration."
     );
     account.set(json!({"instanceProfiles": ["nodes"]}));
     instance(cloud.launch(&cloud.prepare(&order, Some(&next)).await.unwrap()).await.unwrap());

@@ -20,3 +20,4 @@ mod policies;
 mod prices;
 mod second_opinion;
 mod user_data;
+mod validation;

@@ -121,7 +121,10 @@ impl Blueprint {
         let it = self.spec.metadata_options.clone().unwrap_or_default();
         ec2::LaunchTemplateInstanceMetadataOptionsRequest::builder()
             .http_endpoint(it.http_endpoint.as_deref().unwrap_or("enabled").into())
-            .http_protocol_ipv6(it.http_protocol_ipv6.as_deref().unwrap_or("disabled").into())
+            // It is off by default, and the isolated regions refuse the parameter.
+            .set_http_protocol_ipv6(
+                it.http_protocol_ipv6.as_deref().filter(|it| *it != "disabled").map(Into::into),
+            )
             .http_put_response_hop_limit(it.http_put_response_hop_limit.unwrap_or(1))
             .http_tokens(it.http_tokens.as_deref().unwrap_or("required").into())
             // With these on, EC2 refuses tag keys that hold a slash.

@@ -14,13 +14,15 @@ use crate::aws::{Cloud, During, Error, Instance, tags};
 
 const NO_CAPACITY: [&str; 7] = [
     "InsufficientInstanceCapacity",
-    "UnfulfillableCapacity",
-    "Unsupported",
+    UNFULFILLABLE,
+    UNSUPPORTED,
     "MaxSpotInstanceCountExceeded",
     "VcpuLimitExceeded",
     "MaxFleetCountExceeded",
     "ReservationCapacityExceeded",
 ];
+const UNFULFILLABLE: &str = "UnfulfillableCapacity";
+const UNSUPPORTED: &str = "Unsupported";
 const FULL_SUBNET: &str = "InsufficientFreeAddressesInSubnet";
 const NO_SPOT_ROLE: &str = "AuthFailure.ServiceLinkedRoleCreationNotPermitted";
 const MISMATCH: &str = "IdempotentParameterMismatch";
@@ -28,6 +30,16 @@ const UNCLEAR: &str = "UnclearReply";
 
 fn is_shortage(code: &str) -> bool {
     NO_CAPACITY.contains(&code) || code == FULL_SUBNET || code == NO_SPOT_ROLE
+}
+
+/// Spot that a zone does not sell is refused as a wrong configuration. It is asked for because no price
+/// is no proof of that, so the refusal has to lead to another offering.
+fn meaning(error: &ec2::CreateFleetError) -> &str {
+    let unsold = |message: &str| message.contains("is not supported in your requested Availability Zone");
+    match error.error_code().unwrap_or_default() {
+        "InvalidFleetConfiguration" if error.error_message().is_some_and(unsold) => UNSUPPORTED,
+        code => code,
+    }
 }
 
 impl Cloud {
@@ -101,6 +113,8 @@ impl Cloud {
 
     /// The same request always gives the same parameters, as a repeated token needs.
     pub(super) fn fleet(&self, request: &Request) -> CreateFleetFluentBuilder {
+        // A priority is a whole number, so it is the price's rank.
+        let prices = BTreeSet::from_iter(request.choices().map(|it| it.price));
         let config = |config: &Config| {
             let overrides = request.choices_of(config).map(|it| {
                 ec2::FleetLaunchTemplateOverridesRequest::builder()
@@ -108,7 +122,7 @@ impl Cloud {
                     .subnet_id(&it.place.subnet)
                     .availability_zone(&it.place.zone)
                     .image_id(&config.image)
-                    .set_priority(request.prioritized.then_some(it.price as f64 / 1e6))
+                    .set_priority(request.prioritized.then(|| prices.range(..it.price).count() as f64))
                     .build()
             });
             let template = ec2::FleetLaunchTemplateSpecificationRequest::builder()
@@ -166,20 +180,25 @@ impl Cloud {
         reply: &CreateFleetOutput,
     ) -> Result<Outcome, Error> {
         let launched = reply.instances().iter().find_map(|it| Some((it, it.instance_ids().first()?)));
-        let (mut unavailable, mut messages, mut refusal) = (BTreeSet::new(), Vec::new(), None);
+        let refusal = reply.errors().iter().map(meaning).find(|code| !is_shortage(code));
+        let (mut unavailable, mut messages) = (BTreeSet::new(), Vec::new());
         for error in reply.errors() {
             let code = error.error_code().unwrap_or_default();
             let named = error.launch_template_and_overrides().and_then(|it| it.overrides());
+            let named = named.filter(|it| {
+                it.instance_type().is_some() || it.subnet_id().or(it.availability_zone()).is_some()
+            });
             // An error that names no override is about them all, unless one has launched.
-            if named.is_some() || launched.is_none() {
+            let is_placed = named.is_some() || launched.is_none();
+            // EC2 adds this one to a fault of the request, which says nothing about the offerings.
+            if is_placed && !(code == UNFULFILLABLE && refusal.is_some()) {
                 let failed =
                     request.choices().filter(|choice| named.is_none_or(|named| is_named(choice, named)));
-                unavailable.extend(failed.filter_map(|choice| self.avoid(request, choice, code)));
+                unavailable.extend(failed.filter_map(|choice| self.avoid(request, choice, meaning(error))));
             }
             if code.starts_with("InvalidLaunchTemplate") {
                 request.configs.iter().for_each(|it| drop(self.forget_template(&it.template)));
             }
-            refusal = refusal.or((!is_shortage(code)).then_some(code));
             if !messages.iter().any(|(seen, _)| *seen == code) {
                 messages
                     .push((code, error.error_message().unwrap_or("no message").trim_end_matches(['.', ' '])));
@@ -189,9 +208,13 @@ impl Cloud {
         if let Some((launched, id)) = launched {
             return Ok(Outcome::Launched { instance: self.launched(request, launched, id)?, unavailable });
         }
+        // AWS does not say that the reply to a repeated token lists the instance again.
+        if messages.is_empty() {
+            return Err(Error::own("CreateFleet", UNCLEAR, "EC2 gives neither an instance nor an error."));
+        }
         let causes: String = messages.iter().map(|(code, message)| format!(" {code}: {message}.")).collect();
         let message = format!("EC2 launched no instance.{causes}");
-        Ok(match refusal.or(messages.is_empty().then_some("NoInstance")) {
+        Ok(match refusal {
             None => Outcome::NoCapacity { unavailable, message },
             Some(code) => {
                 Outcome::Refused { reason: reason(code), message, unavailable, next: attempt.closed(true) }

@@ -2,7 +2,8 @@
 //!
 //! [`Cloud::prepare`] fixes a client token and the exact request, as an [`Attempt`]. The caller stores
 //! it on the claim, and only then calls [`Cloud::launch`]. Whoever finds it there sends it again, and
-//! EC2 repeats its first answer. The token changes only once EC2 has answered it with no instance.
+//! EC2 repeats its first answer. The token changes only once EC2 has answered it with errors
+//! and no instance.
 
 mod attempt;
 mod blueprint;

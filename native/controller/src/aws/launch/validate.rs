@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use aws_sdk_ec2::types::{LaunchTemplateSpecification, ResourceType, TagSpecification};
 use dryfit_engine::catalog::CapacityType;
 
-use super::{Order, Override};
+use super::{Order, Override, templates};
 use crate::api::node_class::{Ec2NodeClass, digest};
 use crate::aws::resolve::Lack;
 use crate::aws::{Cloud, During, Error, tags};
@@ -17,7 +17,12 @@ const NAME: &str = "validation";
 impl Cloud {
     pub(in crate::aws) async fn validate(&self, class: &Ec2NodeClass) -> Result<(), Lack> {
         let status = class.status.clone().unwrap_or_default();
-        let (Some(image), Some(subnet)) = (status.amis.first(), status.subnets.first()) else {
+        // An image for GPUs or accelerators may need a larger disk than the class gives.
+        let plain =
+            status.amis.iter().min_by_key(|it| it.requirements.iter().any(|it| it.operator == "Exists"));
+        let (Some(image), Some(subnet), false) =
+            (plain, status.subnets.first(), self.clients.disable_dry_run)
+        else {
             return Ok(());
         };
         let key = digest(&(
@@ -69,10 +74,18 @@ impl Cloud {
         let request = attempt.request.expect("a new attempt is open");
 
         let reply = Box::pin(self.fleet(&request).dry_run(true).send()).await;
-        allowed(reply.during("CreateFleet").err(), "CreateFleetAuthCheckFailed")?;
-        let tagged = [ResourceType::Instance, ResourceType::Volume].map(|kind| {
-            TagSpecification::builder().resource_type(kind).set_tags(Some(tags::list(&request.tags))).build()
-        });
+        let refusal = reply.during("CreateFleet").err();
+        if refusal.as_ref().is_some_and(|it| it.is(templates::NOT_FOUND)) {
+            self.forget_template(&request.configs[0].template);
+        }
+        allowed(refusal, "CreateFleetAuthCheckFailed")?;
+        let tagged =
+            [ResourceType::Instance, ResourceType::Volume, ResourceType::NetworkInterface].map(|kind| {
+                TagSpecification::builder()
+                    .resource_type(kind)
+                    .set_tags(Some(tags::list(&request.tags)))
+                    .build()
+            });
         let template =
             LaunchTemplateSpecification::builder().launch_template_name(&request.configs[0].template);
         let interface = aws_sdk_ec2::types::InstanceNetworkInterfaceSpecification::builder()
@@ -87,7 +100,19 @@ impl Cloud {
             .min_count(1)
             .max_count(1)
             .set_tag_specifications(Some(tagged.into()));
-        allowed(Box::pin(call.send()).await.during("RunInstances").err(), "RunInstancesAuthCheckFailed")?;
+        match Box::pin(call.send()).await.during("RunInstances").err() {
+            Some(error) if error.to_string().contains("Invalid IAM Instance Profile") => {
+                return Err(match &class.spec.instance_profile {
+                    Some(name) => Lack::Fault(
+                        "InstanceProfileNotFound",
+                        format!("EC2 knows no instance profile {name}."),
+                    ),
+                    // It was made a moment ago, and EC2 takes some seconds to learn of it.
+                    None => Lack::Error(error),
+                });
+            }
+            refusal => allowed(refusal, "RunInstancesAuthCheckFailed")?,
+        }
         self.memory().validated.insert(key, Instant::now());
         Ok(())
     }
@@ -97,7 +122,7 @@ impl Cloud {
 fn allowed(error: Option<Error>, reason: &'static str) -> Result<(), Lack> {
     match error {
         Some(error) if error.is_denied() => Err(Lack::Fault(reason, error.to_string())),
-        Some(error) if error.is_transient() => Err(Lack::Error(error)),
+        Some(error) if error.is_transient() || error.is(templates::NOT_FOUND) => Err(Lack::Error(error)),
         _ => Ok(()),
     }
 }
