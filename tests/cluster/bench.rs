@@ -60,7 +60,8 @@ impl Bench {
 
     /// Returns once it has the live catalog.
     fn run(&self) -> Result<Controller> {
-        let mut controller = Controller::start(&self.plane, "dryfit-0", &self.aws.0.endpoint, REGION)?;
+        let mut controller =
+            Controller::start(&self.plane, "dryfit-0", &self.aws.0.endpoint, REGION, &[].into())?;
         controller.wait_until_ready()?;
         controller.wait_for_metric("dryfit_catalog_refreshed_timestamp_seconds", 1.0)?;
         Ok(controller)

@@ -1,13 +1,15 @@
-//! The list of tests. NodePools are cluster-wide, so they take turns in one cluster, which is emptied for each.
+//! The list of tests. NodePools are cluster-wide, so tests take turns in a cluster, which is emptied for
+//! each. They mostly wait, so there are two clusters.
 
 use std::env;
 use std::process::ExitCode;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::mpsc;
+use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Result};
 use libtest_mimic::{Arguments, Trial};
 
-use crate::cases::{advice, chart, command_line, faults, launches, removal};
+use crate::cases::{advice, chart, command_line, faults, launches, registration, removal};
 use crate::harness::{Crds, World};
 use crate::{bench, harness};
 
@@ -24,8 +26,6 @@ const TESTS: &[(&str, Test)] = tests![
     command_line::lists_are_paged_and_forbidden_kinds_are_said,
     command_line::a_wrong_context_or_a_dead_server_is_an_error,
     chart::wrong_values_are_refused,
-    advice::advise_writes_only_events_and_its_lease,
-    advice::the_playground_answers_only_to_localhost,
     launches::claims_equal_the_first_pass_of_the_plan,
     launches::a_gpu_family_with_no_price_in_china_launches,
     launches::spot_with_no_price_in_a_local_zone_launches,
@@ -35,8 +35,13 @@ const TESTS: &[(&str, Test)] = tests![
     launches::no_spot_capacity_falls_back_to_on_demand,
     launches::nothing_is_launched_while_karpenter_is_alive,
     advice::a_misspelt_capacity_type_gives_an_event_that_names_it,
+    registration::a_claim_waits_for_its_node_and_then_for_its_startup_taint,
     removal::a_deleted_claim_is_drained_within_its_budget,
+    removal::a_deleted_node_keeps_a_protected_pod_until_its_deadline,
     removal::leaks_are_collected_and_strangers_are_not,
+    advice::advise_writes_only_events_and_its_lease,
+    advice::the_playground_answers_only_to_localhost,
+    chart::crds_outlive_the_release,
 ];
 
 /// Those that write each kind of object and status.
@@ -46,10 +51,10 @@ const WITH_KARPENTERS_CRDS: &[(&str, Test)] = tests![
     launches::each_image_family_joins,
     removal::a_deleted_claim_is_drained_within_its_budget,
     advice::a_misspelt_capacity_type_gives_an_event_that_names_it,
+    chart::crds_outlive_the_release,
 ];
 
-/// The cluster that the last test left, if that one passed.
-type Shared = Arc<Mutex<Option<World>>>;
+type Job = (String, Box<dyn FnOnce(&mut World) -> Result<()> + Send>);
 
 pub fn run() -> Result<ExitCode> {
     let mut arguments = Arguments::from_args();
@@ -61,58 +66,74 @@ pub fn run() -> Result<ExitCode> {
         eprintln!("Skipping the cluster tests: {error:#}");
         return Ok(ExitCode::SUCCESS);
     }
-    let shared = Shared::default();
-    let mut trials =
-        vec![simple("chart::its_crds_are_those_of_the_types", chart::its_crds_are_those_of_the_types)];
-    trials.extend(TESTS.iter().map(|&(name, test)| trial(name.into(), &Crds::Own, &shared, test)));
     let seeds = match env::var("DRYFIT_FAULT_RUNS") {
         Ok(count) => count.parse().context("DRYFIT_FAULT_RUNS is a number of runs")?,
         Err(_) => faults::USUAL_RUNS,
     };
-    for seed in 0..seeds {
-        trials.push(trial(faults::name(seed), &Crds::Own, &shared, move |world| faults::run(world, seed)));
-    }
-    let last = ("chart::crds_outlive_the_release", chart::crds_outlive_the_release as Test);
-    trials.push(trial(last.0.into(), &Crds::Own, &shared, last.1));
-    match Crds::of_karpenter() {
-        Some(crds) => {
-            // DRYFIT_ALL_CRDS runs every test a second time.
-            let tests = if env::var_os("DRYFIT_ALL_CRDS").is_some() { TESTS } else { WITH_KARPENTERS_CRDS };
-            let named =
-                tests.iter().chain([&last]).map(|&(name, test)| (format!("karpenter_crds::{name}"), test));
-            trials.extend(named.map(|(name, test)| trial(name, &crds, &shared, test)));
-        }
-        None => {
-            eprintln!("Not testing with Karpenter's CRDs: DRYFIT_DATA names no folder that has crds/v1.14.")
-        }
-    }
+    let crds = Crds::of_karpenter().unwrap_or_else(|| {
+        eprintln!("Not testing with Karpenter's CRDs: DRYFIT_DATA names no folder that has crds/v1.14.");
+        Crds::Own
+    });
+    let (prefix, again) = match crds {
+        Crds::Own => ("", &[][..]),
+        _ if env::var_os("DRYFIT_ALL_CRDS").is_some() => ("karpenter_crds::", TESTS),
+        _ => ("karpenter_crds::", WITH_KARPENTERS_CRDS),
+    };
+    // Each cluster meets each fault.
+    let split = seeds.min(faults::FAULTS.len());
+    let mut trials =
+        vec![simple("chart::its_crds_are_those_of_the_types", chart::its_crds_are_those_of_the_types)];
+    let lanes = [
+        start_lane(Crds::Own, jobs("", 0..split, TESTS), &arguments, &mut trials),
+        start_lane(crds, jobs(prefix, split..seeds, again), &arguments, &mut trials),
+    ];
     trials.push(simple("bench::claims", bench::claims).with_ignored_flag(true));
     trials.push(simple("bench::memory", bench::memory).with_ignored_flag(true));
-    Ok(libtest_mimic::run(&arguments, trials).exit_code())
+    let conclusion = libtest_mimic::run(&arguments, trials);
+    // Each ends its cluster's processes.
+    lanes.into_iter().for_each(|lane| drop(lane.join()));
+    Ok(conclusion.exit_code())
 }
 
 fn simple(name: &str, test: fn() -> Result<()>) -> Trial {
     Trial::test(name, move || test().map_err(|error| format!("{error:#}").into()))
 }
 
-fn trial(
-    name: String,
-    crds: &Crds,
-    shared: &Shared,
-    test: impl FnOnce(&mut World) -> Result<()> + Send + 'static,
-) -> Trial {
-    let (crds, shared) = (crds.clone(), shared.clone());
-    let run = move || -> Result<()> {
-        let mut slot = shared.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut world = match slot.take().filter(|world| world.crds == crds) {
-            Some(world) => world,
-            None => World::start(crds)?,
-        };
-        world.reset()?;
-        let outcome = test(&mut world).and_then(|()| world.ensure_nothing_was_denied());
-        outcome.map_err(|error| anyhow::anyhow!("{error:#}\n{}", world.describe()))?;
-        *slot = Some(world);
-        Ok(())
-    };
-    Trial::test(name, move || run().map_err(|error| format!("{error:#}").into()))
+fn jobs(prefix: &str, seeds: std::ops::Range<usize>, tests: &[(&str, Test)]) -> Vec<Job> {
+    let seeded = seeds.map(|seed| -> Job {
+        (format!("{prefix}{}", faults::name(seed)), Box::new(move |world| faults::run(world, seed)))
+    });
+    let named = tests.iter().map(|&(name, test)| -> Job { (format!("{prefix}{name}"), Box::new(test)) });
+    seeded.chain(named).collect()
+}
+
+/// Runs the jobs in turn on a thread, and adds a trial for each that waits for its outcome.
+fn start_lane(crds: Crds, jobs: Vec<Job>, arguments: &Arguments, trials: &mut Vec<Trial>) -> JoinHandle<()> {
+    let mut chosen = Vec::new();
+    for (name, test) in jobs {
+        let (sender, outcome) = mpsc::channel::<Result<()>>();
+        let trial = Trial::test(name, move || outcome.recv()?.map_err(|error| format!("{error:#}").into()));
+        if !arguments.list && !arguments.is_filtered_out(&trial) && !arguments.is_ignored(&trial) {
+            chosen.push((trial.name().to_owned(), test, sender));
+        }
+        trials.push(trial);
+    }
+    thread::spawn(move || {
+        let mut kept = None;
+        for (name, test, sender) in chosen {
+            let began = std::time::Instant::now();
+            let _ = sender.send(run_in(&mut kept, &crds, test));
+            eprintln!("TIME {:.1} {name}", began.elapsed().as_secs_f64());
+        }
+    })
+}
+
+/// `kept` is the cluster that the last test left, if that one passed.
+fn run_in(kept: &mut Option<World>, crds: &Crds, test: impl FnOnce(&mut World) -> Result<()>) -> Result<()> {
+    let mut world = kept.take().map_or_else(|| World::start(crds), Ok)?;
+    world.reset()?;
+    let outcome = test(&mut world).and_then(|()| world.ensure_nothing_was_denied());
+    outcome.map_err(|error| anyhow::anyhow!("{error:#}\n{}", world.describe()))?;
+    *kept = Some(world);
+    Ok(())
 }

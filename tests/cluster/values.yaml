@@ -3,7 +3,7 @@ clusterName: test
 settings:
   AWS_RETRY_DELAY: 20ms
   AWS_VISIBILITY_DELAY: 5s
-  BATCH_IDLE_DURATION: 200ms
+  BATCH_IDLE_DURATION: 100ms
   BATCH_MAX_DURATION: 1s
   ADVICE_INTERVAL: 200ms
   STATUS_INTERVAL: 300ms
@@ -14,5 +14,8 @@ settings:
   GC_INTERVAL: 500ms
   GC_MINIMUM_AGE: 1s
   KARPENTER_CHECK_INTERVAL: 200ms
-  LEASE_DURATION: 3s
   LEASE_RENEW_INTERVAL: 300ms
+  # So that a busy machine costs no leader its place.
+  LEASE_DURATION: 10m
+  # The built-in catalog spares most tests the listing of a whole region.
+  CATALOG_REFRESH_INTERVAL: 0s

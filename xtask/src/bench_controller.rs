@@ -1,6 +1,6 @@
 //! `cargo xtask bench-controller`: runs the benchmarks of `tests/cluster/bench.rs`.
 
-use std::env::consts::EXE_SUFFIX;
+use std::env::{self, consts::EXE_SUFFIX};
 use std::path::{self, PathBuf};
 
 use anyhow::Result;
@@ -30,6 +30,10 @@ pub fn run(args: &Args) -> Result<()> {
     // As the Rust suite builds it: other features would compile the AWS SDK again.
     let mut cargo = shell::cargo();
     cargo.args(["test", "--workspace", "--test", "cluster", "--", "--ignored", &filter]);
+    if env::var_os("DRYFIT_PATIENCE").is_none() {
+        // An unoptimised build takes minutes to read 30,000 pods.
+        cargo.env("DRYFIT_PATIENCE", "900");
+    }
     // Under CI, a missing program is an error and not a reason to skip.
     shell::run(cargo.env("DRYFIT_CONTROLLER", binary).env("CI", "true"))
 }

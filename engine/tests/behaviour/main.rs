@@ -18,6 +18,7 @@ mod log_shapes;
 mod operators;
 mod pastes;
 mod pools;
+mod situations;
 mod support;
 mod surprises;
 mod topology;

@@ -1,10 +1,12 @@
 //! What the controller says, and that saying it changes nothing.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use dryfit_engine::Catalog;
 use serde_json::json;
 
 use crate::ensure_eq;
-use crate::harness::controller::{Controller, PLAYGROUND_PAGE, get};
+use crate::harness::aws::REGION;
+use crate::harness::controller::{PLAYGROUND_PAGE, get};
 use crate::harness::objects::*;
 use crate::harness::{Json, World, chart};
 
@@ -27,6 +29,7 @@ pub fn advise_writes_only_events_and_its_lease(world: &mut World) -> Result<()> 
         with(deployment("huge", 1, "16"), "nodeSelector", json!({"karpenter.sh/nodepool": "general"})),
     ])?;
     super::removal::plant(world, CLUSTER_NAME)?;
+    world.use_live_catalog();
     let mut controller = world.run(ADVISE)?;
     let advice = world.wait_for_event("Pod", "FailedProvisioning", "default/huge")?;
     ensure!(advice.contains("cpu") && advice.contains("[too-small]"), "{advice}");
@@ -34,7 +37,7 @@ pub fn advise_writes_only_events_and_its_lease(world: &mut World) -> Result<()> 
     controller.wait_for_metric("dryfit_pending_pods{code=\"too-small\"}", 1.0)?;
     controller.wait_for_metric("dryfit_catalog_refreshed_timestamp_seconds", 1.0)?;
     world.until("the class to be resolved", || Ok(!world.aws.calls_of("DescribeSubnets")?.is_empty()))?;
-    ensure_no_writes(world, &mut controller)?;
+    ensure_no_writes(world)?;
 
     // The roles allow no more than that either, and no reading of Secrets.
     for kind in ["ClusterRole", "Role"] {
@@ -54,12 +57,17 @@ pub fn advise_writes_only_events_and_its_lease(world: &mut World) -> Result<()> 
             ensure!((only_lists || is_own) && !is_private, "advise has the rule {rule}");
         }
     }
-    controller.stop()
+
+    // A clean shutdown frees the Lease.
+    controller.stop()?;
+    let lease = world.client().get(&own_lease())?.context("the Lease is gone")?;
+    ensure_eq!(lease["spec"]["holderIdentity"].text(), "");
+    Ok(())
 }
 
 /// By the API server's audit log and the local AWS's, once the controller has had time to act.
-pub fn ensure_no_writes(world: &World, controller: &mut Controller) -> Result<()> {
-    controller.wait_for_a_round("dryfit_advice_runs_total")?;
+pub fn ensure_no_writes(world: &World) -> Result<()> {
+    world.give_time_to_act()?;
     let writes: Vec<_> = world.audit.requests()?.into_iter().filter(|it| it.is_write()).collect();
     for resource in ["events", "leases"] {
         ensure!(
@@ -67,10 +75,10 @@ pub fn ensure_no_writes(world: &World, controller: &mut Controller) -> Result<()
             "the audit log shows no write of {resource}"
         );
     }
-    let own_lease = format!("{}-leader-election", chart::NAME);
+    let own_lease = own_lease();
     let other = writes
         .iter()
-        .find(|it| it.resource != "events" && !(it.resource == "leases" && it.name == own_lease));
+        .find(|it| it.resource != "events" && !(it.resource == "leases" && it.name == own_lease.name()));
     ensure!(other.is_none(), "the controller wrote more than Events and its Lease: {other:?}");
     let calls = world.aws.list("calls")?;
     let write = calls
@@ -103,7 +111,10 @@ pub fn the_playground_answers_only_to_localhost(world: &mut World) -> Result<()>
     let mut web = deployment("web", 1, "1");
     web["spec"]["template"]["spec"]["containers"][0]["env"] =
         json!([{"name": "PASSWORD", "value": "hunter2"}]);
-    world.create(&[class("general"), small_pool(), web])?;
+    // With no AWS, the status that Karpenter wrote is all there is. This pod is for a zone that it lacks.
+    let mut class = class("general");
+    class["status"] = json!({"subnets": [{"id": "subnet-b", "zone": "eu-north-1b"}]});
+    world.create(&[class, small_pool(), with(web, "nodeSelector", json!({ZONE: "eu-north-1a"}))])?;
     let mut controller = world.run("mode=advise,playground.enabled=true,aws.enabled=false")?;
     let address = controller.address("playground")?;
     ensure!(address.starts_with("127.0.0.1:"), "the playground listens on {address}");
@@ -116,6 +127,9 @@ pub fn the_playground_answers_only_to_localhost(world: &mut World) -> Result<()>
         status == 200 && cluster.contains("NodePool") && cluster.contains("Deployment"),
         "{status} {cluster}"
     );
+    ensure_eq!(get(&address, "localhost", "/cluster")?.0, 307);
+    let catalog = get(&address, "localhost", "/cluster/catalog.txt")?.1;
+    ensure_eq!(Catalog::parse(&catalog).ok().map(|it| it.region), Some(REGION.to_owned()));
     ensure!(!cluster.contains("hunter2"), "the playground shows a pod's environment");
     for host in ["example.com", "localhost.example.com", "127.0.0.1.example.com:8082"] {
         for path in ["/", "/index.html", CLUSTER_PATH] {
@@ -126,8 +140,9 @@ pub fn the_playground_answers_only_to_localhost(world: &mut World) -> Result<()>
             );
         }
     }
+    world.wait_for_event("Pod", "FailedProvisioning", "[no-subnet]")?;
     ensure_eq!(world.aws.list("calls")?.len(), 0);
     Ok(())
 }
 
-const CLUSTER_PATH: &str = "/cluster.yaml";
+const CLUSTER_PATH: &str = "/cluster/manifests.yaml";

@@ -41,6 +41,11 @@ pub fn wrong_values_are_refused(world: &mut World) -> Result<()> {
         let said = String::from_utf8(output.stderr)?;
         ensure!(!output.status.success() && said.contains(complaint), "{values} gives {said:?}");
     }
+    world.install(chart::PROVISION)?;
+    let second =
+        helm(&world.plane, &["install", "second", &folder, "--set", "mode=provision,clusterName=test"])?;
+    let said = String::from_utf8(second.stderr)?;
+    ensure!(!second.status.success() && said.contains("only-one-release-may-provision"), "{said:?}");
     let rendered = helm_ok(&world.plane, &["template", NAME, &folder, "--include-crds"])?;
     ensure!(rendered.contains("value: \"advise\""), "the default is not advise");
     ensure!(

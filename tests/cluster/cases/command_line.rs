@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::ensure_eq;
 use crate::harness::objects::*;
-use crate::harness::{Json, Run, World, chart, dryfit};
+use crate::harness::{Json, Run, World, chart, controller, dryfit};
 
 fn findings<'a>(report: &'a Value, code: &str) -> Vec<&'a str> {
     report["findings"].items().iter().filter(|it| it["code"] == code).map(|it| it["message"].text()).collect()
@@ -207,6 +207,11 @@ pub fn a_wrong_context_or_a_dead_server_is_an_error(world: &mut World) -> Result
     add("users", json!({"name": "expired", "user": {"token": "expired"}}));
     add("contexts", json!({"name": "dead", "context": {"cluster": "dead", "user": "test"}}));
     add("contexts", json!({"name": "expired", "context": {"cluster": "test", "user": "expired"}}));
+    for (name, script) in [("garbled", "echo '{token: hunter2'"), ("failing", "echo hunter2; exit 3")] {
+        let plugin = json!({"apiVersion": "client.authentication.k8s.io/v1", "command": "/bin/sh", "args": ["-c", script]});
+        add("users", json!({"name": name, "user": {"exec": plugin}}));
+        add("contexts", json!({"name": name, "context": {"cluster": "test", "user": name}}));
+    }
     let file = |name: &str, text: String| {
         let path = world.plane.folder().join(name);
         fs::write(&path, text).map(|()| path.display().to_string())
@@ -218,13 +223,15 @@ pub fn a_wrong_context_or_a_dead_server_is_an_error(world: &mut World) -> Result
     for (arguments, words) in [
         (
             format!("plan --kubeconfig {several} --context prod"),
-            "no context \"prod\". It has test, dead, expired.",
+            "no context \"prod\". It has test, dead, expired, garbled, failing.",
         ),
         (
             format!("plan --kubeconfig {several} --context dead"),
             &format!("Cannot read context dead at {dead}: Connection refused"),
         ),
         (format!("plan --kubeconfig {several} --context expired"), "(HTTP 401). Log in again."),
+        (format!("plan --kubeconfig {several} --context garbled"), "other than an ExecCredential"),
+        (format!("plan --kubeconfig {several} --context failing"), "plugin /bin/sh failed (exit status: 3)"),
         (format!("plan --kubeconfig {several}.absent"), "Cannot read the kubeconfig"),
         (format!("plan --kubeconfig {broken}"), "The kubeconfig is not valid."),
         ("fix --cluster".into(), "never the cluster"),
@@ -234,5 +241,9 @@ pub fn a_wrong_context_or_a_dead_server_is_an_error(world: &mut World) -> Result
         run.ensure_said(words)?;
         ensure!(run.status == 2 && run.stdout.is_empty() && !run.stderr.contains("hunter2"), "{run:?}");
     }
+    let mut command = Command::new(controller::binary());
+    let run = Run::of(command.env_clear().env("KUBECONFIG", broken).args(["run", "--disable-aws"]), &[])?;
+    run.ensure_said("the kubeconfig is not valid")?;
+    ensure!(run.status == 1 && !format!("{run:?}").contains("hunter2"), "{run:?}");
     Ok(())
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::ensure_eq;
 use crate::harness::aws::provider_id;
-use crate::harness::chart::{PROVISION, PROVISION_WITH_LIVE_CATALOG};
+use crate::harness::chart::PROVISION;
 use crate::harness::controller::Controller;
 use crate::harness::objects::*;
 use crate::harness::{Json, World};
@@ -38,7 +38,8 @@ pub fn claims_equal_the_first_pass_of_the_plan(world: &mut World) -> Result<()> 
         web.clone(),
         cache,
     ])?;
-    let mut controller = world.run(PROVISION_WITH_LIVE_CATALOG)?;
+    world.use_live_catalog();
+    let mut controller = world.run(PROVISION)?;
     world.client().patch(&web, &json!({"spec": {"replicas": 9}}))?;
     world.wait_until_unschedulable("web", 9)?;
     world.wait_until_unschedulable("cache", 4)?;
@@ -147,7 +148,8 @@ fn launch_unpriced(
     workload: Value,
 ) -> Result<(Value, Catalog)> {
     world.open_account(json!({"scenario": scenario}))?;
-    let mut controller = world.run(PROVISION_WITH_LIVE_CATALOG)?;
+    world.use_live_catalog();
+    let mut controller = world.run(PROVISION)?;
     let catalog = live_catalog(world, &mut controller)?;
     world.create(&[class("general"), pool, workload])?;
     world.wait_until_running("web", 1)?;
@@ -307,7 +309,7 @@ pub fn nothing_is_launched_while_karpenter_is_alive(world: &mut World) -> Result
     world.wait_until_unschedulable("web", 1)?;
     let mut controller = world.run(PROVISION)?;
     world.wait_for_event("NodePool", "ProvisioningPaused", "karpenter-leader-election")?;
-    super::advice::ensure_no_writes(world, &mut controller)?;
+    super::advice::ensure_no_writes(world)?;
 
     world.client().delete(&karpenters_lease())?;
     world.wait_until_running("web", 1)?;
@@ -318,7 +320,7 @@ pub fn nothing_is_launched_while_karpenter_is_alive(world: &mut World) -> Result
     world.until("the controller to pause", || Ok(controller.metric("dryfit_provisioning")? == 0.0))?;
     world.client().patch(&web, &json!({"spec": {"replicas": 2}}))?;
     world.wait_until_unschedulable("web", 1)?;
-    controller.wait_for_a_round("dryfit_advice_runs_total")?;
+    world.give_time_to_act()?;
     ensure_eq!((world.claims()?.len(), world.aws.instances()?.len()), (1, 1));
     Ok(())
 }

@@ -3,4 +3,5 @@ pub mod chart;
 pub mod command_line;
 pub mod faults;
 pub mod launches;
+pub mod registration;
 pub mod removal;

@@ -36,6 +36,13 @@ pub fn a_deleted_claim_is_drained_within_its_budget(world: &mut World) -> Result
             .count())
     };
 
+    let attachment = world.client().create(&json!({
+        "apiVersion": "storage.k8s.io/v1",
+        "kind": "VolumeAttachment",
+        "metadata": {"name": "data"},
+        "spec": {"attacher": "ebs.csi.aws.com", "nodeName": claim["status"]["nodeName"], "source": {"persistentVolumeName": "data"}},
+    }))?;
+
     // Each new pod becomes Ready only when the test allows, so the budget lets one old pod go at a time.
     world.kubelet.state().may_ready = Some(0);
     world.aws.add_fault(json!({"kind": "hold-before", "action": "TerminateInstances"}))?;
@@ -50,6 +57,9 @@ pub fn a_deleted_claim_is_drained_within_its_budget(world: &mut World) -> Result
         ensure_eq!(on_old_node()?, PODS - gone);
         world.kubelet.state().may_ready = Some(1);
     }
+    world.wait_for_event("Node", "AwaitingVolumeDetachment", "")?;
+    ensure!(!world.aws.is_holding()?, "the instance was to be terminated with a volume attached");
+    world.client().delete(&attachment)?;
     world.until("TerminateInstances", || world.aws.is_holding())?;
     ensure_eq!((on_old_node()?, evictions(201)?), (0, PODS));
     ensure!(
@@ -72,6 +82,33 @@ pub fn a_deleted_claim_is_drained_within_its_budget(world: &mut World) -> Result
         "the instance runs on"
     );
     world.wait_until_running("web", PODS).map(drop)
+}
+
+pub fn a_deleted_node_keeps_a_protected_pod_until_its_deadline(world: &mut World) -> Result<()> {
+    let (mut pool, mut job) = (small_pool(), deployment("job", 1, "1"));
+    pool["spec"]["template"]["spec"]["terminationGracePeriod"] = json!("1h");
+    job["spec"]["template"]["metadata"]["annotations"] = json!({"karpenter.sh/do-not-disrupt": "true"});
+    world.create(&[class("general"), pool, job])?;
+    let _controller = world.run(PROVISION)?;
+    let pod = world.wait_until_running("job", 1)?.remove(0);
+    let (claim, node) = (world.claims()?.remove(0), world.nodes()?.remove(0));
+
+    world.client().delete(&node)?;
+    world.wait_for_event("Node", "FailedDraining", "do-not-disrupt")?;
+    let node = world.client().get(&node)?.context("the Node went with its pod on it")?;
+    ensure!(node["spec"]["taints"].items().iter().any(|it| it["key"] == "karpenter.sh/disrupted"), "{node}");
+    ensure!(world.pods("job")?.iter().any(|it| it.name() == pod.name()), "the pod was removed early");
+
+    let annotations = json!({"karpenter.sh/nodeclaim-termination-timestamp": "2020-01-01T00:00:00Z"});
+    world.client().patch(&claim, &json!({"metadata": {"annotations": annotations}}))?;
+    world.until("the claim to go", || Ok(world.client().get(&claim)?.is_none()))?;
+    world.wait_for_event("Pod", "Disrupted", "terminationGracePeriod")?;
+    ensure!(world.client().get(&node)?.is_none(), "the Node outlived its claim");
+    ensure!(
+        world.aws.running()?.iter().all(|it| claim["status"]["providerID"] != provider_id(it)),
+        "the instance runs on"
+    );
+    world.wait_until_running("job", 1).map(drop)
 }
 
 /// An old instance with all the tags of `cluster`'s, and no claim. Returns its id.
@@ -100,9 +137,17 @@ pub fn leaks_are_collected_and_strangers_are_not(world: &mut World) -> Result<()
     let runs = |id: &Value| Ok::<_, anyhow::Error>(world.aws.running()?.iter().any(|it| it["id"] == *id));
     world.until("the leak to be terminated", || Ok(!runs(&leak)?))?;
 
-    // The other way round: a claim whose instance EC2 has taken away.
+    // A claim that cannot be read, here for a time out of range, still has its instance.
     let claim = world.claims()?.remove(0);
     let id = claim["status"]["providerID"].text().rsplit('/').next().context("no instance")?;
+    let mut conditions = claim["status"]["conditions"].clone();
+    conditions[0]["lastTransitionTime"] = json!("9999-12-31T23:59:59Z");
+    world.client().patch_status(&claim, &json!({"conditions": conditions}))?;
+    controller.wait_for_a_round("dryfit_errors_total{task=\"collect\"}")?;
+    ensure!(runs(&json!(id))?, "its instance was taken for a leak");
+    world.client().patch_status(&claim, &json!({"conditions": claim["status"]["conditions"]}))?;
+
+    // The other way round: a claim whose instance EC2 has taken away.
     world.aws.send("DELETE", &format!("instances/{id}"), json!({}))?;
     let node = world.nodes()?.remove(0);
     world.until("the claim to go", || {

@@ -12,9 +12,7 @@ pub const NAMESPACE: &str = "dryfit";
 /// Of the release, and so of its Deployment and ServiceAccount.
 pub const NAME: &str = "dryfit";
 
-/// With the built-in catalog, which spares a test the listing of a whole region.
-pub const PROVISION: &str = "mode=provision,settings.CATALOG_REFRESH_INTERVAL=0s";
-pub const PROVISION_WITH_LIVE_CATALOG: &str = "mode=provision";
+pub const PROVISION: &str = "mode=provision";
 
 pub fn folder() -> PathBuf {
     root().join("native/controller/chart")

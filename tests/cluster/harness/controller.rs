@@ -1,5 +1,6 @@
 //! The controller's process, started as the chart's Deployment would start it.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::fs;
 use std::io::{Read, Write};
@@ -30,7 +31,14 @@ pub fn binary() -> PathBuf {
 }
 
 impl Controller {
-    pub fn start(plane: &ControlPlane, pod: &str, aws_endpoint: &str, region: &str) -> Result<Self> {
+    /// `settings` win over the chart's.
+    pub fn start(
+        plane: &ControlPlane,
+        pod: &str,
+        aws_endpoint: &str,
+        region: &str,
+        settings: &BTreeMap<&str, &str>,
+    ) -> Result<Self> {
         let deployment = plane.client().get(&reference("apps/v1", "Deployment", NAMESPACE, NAME))?;
         let spec = deployment.context("the chart is not installed")?["spec"]["template"]["spec"].take();
         let container = spec["containers"][0].clone();
@@ -52,6 +60,7 @@ impl Controller {
                 };
             command.env(variable["name"].text(), value);
         }
+        command.envs(settings);
         // All that differs from a pod: it stays on loopback, and shares that with other replicas.
         command.env("AWS_ENDPOINT_URL", aws_endpoint).env("AWS_EC2_METADATA_DISABLED", "true");
         command.env("BIND_ADDRESS", "127.0.0.1");

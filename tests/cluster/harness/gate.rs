@@ -15,6 +15,8 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Value, json};
 
+use super::wait_for;
+
 /// Tells a step by the object before and after the write.
 pub type Step = fn(&Value, &Value) -> bool;
 
@@ -73,13 +75,20 @@ impl Gate {
                     "operations": ["CREATE", "UPDATE"],
                     "resources": ["nodes", "nodeclaims", "nodeclaims/status"],
                 }],
-                "matchConditions": [{"name": "controller", "expression": "'system:serviceaccounts' in request.userInfo.groups"}],
+                "matchConditions": [{"name": "controller", "expression": "'system:serviceaccounts' in request.userInfo.groups || request.dryRun"}],
                 "admissionReviewVersions": ["v1"],
                 "sideEffects": "None",
                 "timeoutSeconds": 30,
             }],
         }))?;
-        Ok(Self { state, address, client: plane.client().twin(), registration })
+        let gate = Self { state, address, client: plane.client().twin(), registration };
+        // The API server learns of a webhook through a watch.
+        let probe = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "probe"}});
+        wait_for("the webhook to be in force", || {
+            let refusal = plane.client().dry_run(&probe).err();
+            Ok(refusal.filter(|it| format!("{it:#}").contains("denied the request")))
+        })?;
+        Ok(gate)
     }
 
     pub fn is_holding(&self) -> bool {
@@ -108,14 +117,15 @@ fn review(stream: TcpStream, tls: Arc<ServerConfig>, step: Step, shared: &Shared
     reader.read_exact(&mut body)?;
     let request = serde_json::from_slice::<Value>(&body)?["request"].take();
 
-    let (mut state, mut allowed) = (shared.0.lock().unwrap_or_else(PoisonError::into_inner), true);
+    let is_probe = request["dryRun"] == true;
+    let (mut state, mut allowed) = (shared.0.lock().unwrap_or_else(PoisonError::into_inner), !is_probe);
     match *state {
-        State::Waiting(left) if step(&request["oldObject"], &request["object"]) => {
+        State::Waiting(left) if !is_probe && step(&request["oldObject"], &request["object"]) => {
             (*state, allowed) = (left.checked_sub(1).map_or(State::Holding, State::Waiting), left > 0);
         }
         _ => {}
     }
-    drop(shared.1.wait_while(state, |state| !allowed && *state == State::Holding));
+    drop(shared.1.wait_while(state, |state| !allowed && !is_probe && *state == State::Holding));
 
     let response = json!({"uid": request["uid"], "allowed": allowed});
     let answer =

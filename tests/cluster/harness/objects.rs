@@ -4,6 +4,8 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
+use super::chart;
+
 pub const CLUSTER_NAME: &str = "test";
 /// What the local AWS says of every cluster.
 pub const CLUSTER_ENDPOINT: &str = "https://127.0.0.1";
@@ -93,4 +95,8 @@ pub fn lease(namespace: &str, name: &str, seconds: u32) -> Value {
 /// It lasts until it is deleted.
 pub fn karpenters_lease() -> Value {
     lease("kube-system", "karpenter-leader-election", 3600)
+}
+
+pub fn own_lease() -> Value {
+    lease(chart::NAMESPACE, &format!("{}-leader-election", chart::NAME), 0)
 }

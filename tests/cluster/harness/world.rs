@@ -1,5 +1,6 @@
 //! All the parts of a cluster together, and what the tests ask of it.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::fs;
 use std::io::Write;
@@ -23,7 +24,7 @@ use super::{Json, chart, wait_for};
 const CONTROLLERS: &str =
     "deployment replicaset daemonset job disruption garbage-collector node-lifecycle endpoints endpointslice";
 /// What the tests and the controller create, each owner before what it would make again.
-const KINDS: [(&str, &str); 13] = [
+const KINDS: [(&str, &str); 14] = [
     ("apps/v1", "Deployment"),
     ("apps/v1", "DaemonSet"),
     ("apps/v1", "ReplicaSet"),
@@ -32,6 +33,7 @@ const KINDS: [(&str, &str); 13] = [
     ("policy/v1", "PodDisruptionBudget"),
     ("v1", "PersistentVolumeClaim"),
     ("v1", "PersistentVolume"),
+    ("storage.k8s.io/v1", "VolumeAttachment"),
     ("v1", "Node"),
     ("karpenter.sh/v1", "NodeClaim"),
     ("karpenter.sh/v1", "NodePool"),
@@ -39,7 +41,6 @@ const KINDS: [(&str, &str); 13] = [
     ("coordination.k8s.io/v1", "Lease"),
 ];
 
-#[derive(Clone, PartialEq)]
 pub enum Crds {
     /// The chart installs them.
     Own,
@@ -56,7 +57,6 @@ impl Crds {
 }
 
 pub struct World {
-    pub crds: Crds,
     pub kubelet: Kubelet,
     pub aws: Arc<Aws>,
     pub plane: ControlPlane,
@@ -66,6 +66,8 @@ pub struct World {
     tunnel: Tunnel,
     /// The values that the chart has now.
     pub installed: String,
+    /// For the replicas that this test starts from now on. It saves an upgrade of the chart.
+    pub settings: BTreeMap<&'static str, &'static str>,
     region: String,
     /// The controllers that this test has started.
     pods: Vec<String>,
@@ -73,7 +75,7 @@ pub struct World {
 }
 
 impl World {
-    pub fn start(crds: Crds) -> Result<Self> {
+    pub fn start(crds: &Crds) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("dryfit-cluster-").tempdir()?;
         let ((audit, audit_flags), (tunnel, tunnel_flag)) =
             (Audit::new(folder.path())?, Tunnel::start(folder.path())?);
@@ -89,7 +91,7 @@ impl World {
         let dns = json!({"clusterIP": "10.96.0.10", "ports": [{"port": 53}]});
         client.create(&json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "kube-dns", "namespace": "kube-system"}, "spec": dns}))?;
         let stored = || client.list("apiextensions.k8s.io/v1", "CustomResourceDefinition");
-        if let Crds::Karpenter(folder) = &crds {
+        if let Crds::Karpenter(folder) = crds {
             for file in fs::read_dir(folder)? {
                 client.create(&serde_yaml::from_slice(&fs::read(file?.path())?)?)?;
             }
@@ -103,7 +105,6 @@ impl World {
         let kubelet = Kubelet::start(client, aws.clone())?;
         let (region, pods) = (REGION.into(), Vec::new());
         Ok(Self {
-            crds,
             kubelet,
             aws,
             plane,
@@ -111,6 +112,7 @@ impl World {
             definitions,
             tunnel,
             installed,
+            settings: BTreeMap::new(),
             region,
             pods,
             _folder: folder,
@@ -146,6 +148,7 @@ impl World {
         )?;
         self.tunnel.lead_to(None);
         self.pods.clear();
+        self.settings.clear();
         self.audit.forget()
     }
 
@@ -166,11 +169,15 @@ impl World {
         Ok(())
     }
 
+    pub fn use_live_catalog(&mut self) {
+        self.settings.insert("CATALOG_REFRESH_INTERVAL", "12h");
+    }
+
     /// One more replica, which may still be starting.
     pub fn start_replica(&mut self) -> Result<Controller> {
         let pod = format!("dryfit-{}", self.pods.len());
         self.pods.push(pod.clone());
-        Controller::start(&self.plane, &pod, &self.aws.0.endpoint, &self.region)
+        Controller::start(&self.plane, &pod, &self.aws.0.endpoint, &self.region, &self.settings)
     }
 
     /// Gives the chart these values, and returns a replica that is ready.
@@ -245,6 +252,15 @@ impl World {
                 .filter(|it| it["involvedObject"]["kind"] == kind && it["reason"] == reason);
             Ok(about.map(|it| it["message"].text()).find(|it| it.contains(containing)).map(String::from))
         })
+    }
+
+    /// Lets the leader work for longer than a batch or a search for leaks takes to come round.
+    pub fn give_time_to_act(&self) -> Result<()> {
+        let renewals = || -> Result<usize> {
+            Ok(self.audit.requests()?.iter().filter(|it| it.resource == "leases" && it.is_write()).count())
+        };
+        let before = renewals()?;
+        self.until("the Lease to be renewed", || Ok(renewals()? >= before + 5))
     }
 
     /// The chart's pods pass Pod Security's strictest level, and its Service finds them.

@@ -46,7 +46,8 @@ impl Cluster {
         config.default_retry = false;
         let server = config.cluster_url.to_string().trim_end_matches('/').to_owned();
         let client = runtime.block_on(async { Client::try_from(config) });
-        let client = client.map_err(|error| anyhow!("Cannot use {title}: {error}."))?;
+        let client =
+            client.map_err(|error| anyhow!("Cannot use {title}: {}.", without_credentials(&error)))?;
         Ok(Self { client, runtime, title, server })
     }
 
@@ -128,6 +129,21 @@ fn unreadable(error: &kube_client::config::KubeconfigError) -> String {
         ReadConfig(cause, path) => format!("Cannot read the kubeconfig {}: {cause}.", path.display()),
         FindPath => "There is no kubeconfig. Give --kubeconfig, or set KUBECONFIG.".into(),
         _ => "The kubeconfig is not valid. `kubectl config view` shows where.".into(),
+    }
+}
+
+/// The library's messages quote what a credential plugin printed.
+fn without_credentials(error: &kube_client::Error) -> String {
+    use kube_client::client::AuthError::{AuthExecParse, AuthExecRun};
+    match error {
+        kube_client::Error::Auth(AuthExecRun { cmd, out }) => {
+            let complaint = String::from_utf8_lossy(&out.stderr);
+            format!("its credential plugin {cmd} failed ({}) {complaint}", out.status).trim_end().into()
+        }
+        kube_client::Error::Auth(AuthExecParse(_)) => {
+            "its credential plugin printed something other than an ExecCredential".into()
+        }
+        other => other.to_string(),
     }
 }
 

@@ -33,21 +33,6 @@ rules:
   - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [list]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list]}
   {{- end }}
-  {{- if $provisions }}
-  # Launching. A claim and a Node each hold back the deletion of their owner.
-  - {apiGroups: [karpenter.sh], resources: [nodeclaims], verbs: [get, create, patch, delete]}
-  - {apiGroups: [karpenter.sh], resources: [nodeclaims/status, nodepools/status], verbs: [patch]}
-  - {apiGroups: [karpenter.sh], resources: [nodeclaims/finalizers, nodepools/finalizers], verbs: [update]}
-  - {apiGroups: [karpenter.k8s.aws], resources: [ec2nodeclasses, ec2nodeclasses/status], verbs: [patch]}
-  - {apiGroups: [""], resources: [nodes], verbs: [get, patch, delete]}
-  # Draining. A pod is deleted only once a terminationGracePeriod runs out.
-  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
-  - {apiGroups: [""], resources: [pods], verbs: [delete]}
-  - {apiGroups: [storage.k8s.io], resources: [volumeattachments], verbs: [list, watch]}
-  # Looking for a live Karpenter.
-  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list]}
-  - {apiGroups: [""], resources: [events], verbs: [list]}
-  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -80,6 +65,36 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ include "dryfit.name" . }}}
 {{ include "dryfit.subjects" . }}
 {{- if $provisions }}
+{{- /* Two releases would each launch a node for every pod. Helm lets only one own an object of this name. */}}
+{{- $sole := "dryfit:only-one-release-may-provision" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $sole | quote }}
+  labels: {{- include "dryfit.labels" . | nindent 4 }}
+rules:
+  # Launching. A claim and a Node each hold back the deletion of their owner.
+  - {apiGroups: [karpenter.sh], resources: [nodeclaims], verbs: [get, create, patch, delete]}
+  - {apiGroups: [karpenter.sh], resources: [nodeclaims/status, nodepools/status], verbs: [patch]}
+  - {apiGroups: [karpenter.sh], resources: [nodeclaims/finalizers, nodepools/finalizers], verbs: [update]}
+  - {apiGroups: [karpenter.k8s.aws], resources: [ec2nodeclasses, ec2nodeclasses/status], verbs: [patch]}
+  - {apiGroups: [""], resources: [nodes], verbs: [get, patch, delete]}
+  # Draining. A pod is deleted only once a terminationGracePeriod runs out.
+  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  - {apiGroups: [""], resources: [pods], verbs: [delete]}
+  - {apiGroups: [storage.k8s.io], resources: [volumeattachments], verbs: [list, watch]}
+  # Looking for a live Karpenter.
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list]}
+  - {apiGroups: [""], resources: [events], verbs: [list]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $sole | quote }}
+  labels: {{- include "dryfit.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $sole | quote }}}
+{{ include "dryfit.subjects" . }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

@@ -1,6 +1,7 @@
 //! Puts the cause and the fix on each Pending pod, and findings on each pool and class.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use dryfit_engine::live::{Advice, Object};
@@ -23,20 +24,35 @@ const MOST_MESSAGE: usize = 1024;
 
 /// `cloud` is for resolving classes, where nothing else does.
 pub async fn run(context: &Context, cloud: Option<&Cloud>) {
+    let resolutions = AtomicU64::new(0);
+    // Apart, so that an EC2 which does not answer holds up no advice.
+    let resolving = async {
+        if let Some(cloud) = cloud.filter(|_| context.settings.mode == Mode::Advise) {
+            keep_resolving(context, cloud, &resolutions).await;
+        }
+    };
+    tokio::join!(resolving, keep_advising(context, &resolutions));
+}
+
+async fn keep_resolving(context: &Context, cloud: &Cloud, resolutions: &AtomicU64) {
+    let (times, mut refreshed) = (&context.settings.times, None::<Instant>);
+    loop {
+        let is_due = refreshed.is_none_or(|it| it.elapsed() >= times.class_refresh_interval);
+        resolve_classes(context, cloud, is_due, resolutions).await;
+        if is_due {
+            refreshed = Some(Instant::now());
+        }
+        sleep(times.advice_interval).await;
+    }
+}
+
+async fn keep_advising(context: &Context, resolutions: &AtomicU64) {
     let _shown = Shown(&context.metrics);
     let (mut advice, mut inputs) = (Advice::default(), None);
-    let mut resolved: Option<Instant> = None;
     loop {
-        if let Some(cloud) = cloud.filter(|_| context.settings.mode == Mode::Advise) {
-            let is_due =
-                resolved.is_none_or(|it| it.elapsed() >= context.settings.times.class_refresh_interval);
-            resolve_classes(context, cloud, is_due).await;
-            if is_due {
-                (resolved, inputs) = (Some(Instant::now()), None);
-            }
-        }
         let catalog = context.catalog.borrow().as_ref().map(|it| Arc::as_ptr(&it.catalog).addr());
-        let now = Some((context.store.revision(), context.is_corrected(), catalog));
+        let revision = context.store.revision() + resolutions.load(Ordering::Relaxed);
+        let now = Some((revision, context.is_corrected(), catalog));
         if inputs != now {
             match advise(context).await {
                 Ok(new) => (advice, inputs) = (new, now),
@@ -60,7 +76,7 @@ async fn advise(context: &Context) -> anyhow::Result<Advice> {
     Ok(advice)
 }
 
-async fn resolve_classes(context: &Context, cloud: &Cloud, all: bool) {
+async fn resolve_classes(context: &Context, cloud: &Cloud, all: bool, resolutions: &AtomicU64) {
     lock(&context.account).retain_classes(|name| context.store.classes.get(name).is_some());
     for class in context.store.classes.all() {
         if !all && lock(&context.account).knows(&class) {
@@ -81,6 +97,7 @@ async fn resolve_classes(context: &Context, cloud: &Cloud, all: bool) {
             .then(|| with_status(context, &class, &resolution))
             .flatten();
         lock(&context.account).learn(&class, &resolution, object);
+        resolutions.fetch_add(1, Ordering::Relaxed);
         if let Some(error) = resolution.errors.drain(..).next() {
             let subject = format!("EC2NodeClass {} is taken from its status", class.name_any());
             context.metrics.failed("class", &anyhow::Error::from(error).context(subject));

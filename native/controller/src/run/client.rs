@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::anyhow;
+use kube::config::{InferConfigError, KubeconfigError};
 use kube::{Client, Config};
 use tokio::sync::Semaphore;
 
@@ -48,7 +49,7 @@ pub struct Kube {
 
 impl Kube {
     pub async fn connect(concurrency: usize) -> anyhow::Result<Self> {
-        let mut config = Config::infer().await.context("there is no kubeconfig, and this is not a pod")?;
+        let mut config = Config::infer().await.map_err(unusable)?;
         // It would sit on an eviction that a budget refuses. Each task has its own retries.
         config.default_retry = false;
         Ok(Self { client: config.try_into()?, turns: Arc::new(Semaphore::new(concurrency)) })
@@ -57,6 +58,16 @@ impl Kube {
     pub async fn call<T>(&self, request: impl Future<Output = kube::Result<T>>) -> Result<T, Error> {
         let _turn = self.turns.acquire().await;
         at_once(request).await
+    }
+}
+
+/// A parser's error quotes the text, which holds credentials.
+fn unusable(error: InferConfigError) -> anyhow::Error {
+    match std::error::Error::source(&error).and_then(|it| it.downcast_ref()) {
+        Some(KubeconfigError::Parse(_)) | None => {
+            anyhow!("the kubeconfig is not valid: `kubectl config view` shows where")
+        }
+        Some(cause) => anyhow!("this is not a pod, and there is no kubeconfig to use: {cause}"),
     }
 }
 

@@ -12,7 +12,7 @@ use tokio::time::{sleep, timeout, timeout_at};
 use super::client::{Error, at_once, found};
 use super::settings::Election;
 
-const RELEASE_PATIENCE: Duration = Duration::from_secs(3);
+const RELEASE_PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Candidate {
     api: Api<Lease>,
@@ -63,18 +63,27 @@ impl Candidate {
     /// Lets another take over without waiting for the Lease to run out.
     pub async fn release(&self) {
         let release = async {
-            let mut lease = at_once(self.api.get(&self.settings.leader_election_name)).await?;
-            if let Some(spec) =
-                lease.spec.as_mut().filter(|it| it.holder_identity.as_ref() == Some(&self.identity))
-            {
-                spec.holder_identity = None;
-                self.replace(&lease).await?;
+            loop {
+                match self.vacate().await {
+                    // Its own last renewal was still on its way.
+                    Err(error) if error.code() == Some(409) => {}
+                    outcome => return outcome,
+                }
             }
-            Ok::<(), Error>(())
         };
         if self.renewed.is_some() && !matches!(timeout(RELEASE_PATIENCE, release).await, Ok(Ok(()))) {
             tracing::warn!("the Lease could not be released, so the next leader waits for it to run out");
         }
+    }
+
+    async fn vacate(&self) -> Result<(), Error> {
+        let mut lease = at_once(self.api.get(&self.settings.leader_election_name)).await?;
+        let own = lease.spec.as_mut().filter(|it| it.holder_identity.as_ref() == Some(&self.identity));
+        if let Some(spec) = own {
+            spec.holder_identity = None;
+            self.replace(&lease).await?;
+        }
+        Ok(())
     }
 
     /// `None` if there is no telling.

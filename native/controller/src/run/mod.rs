@@ -153,6 +153,8 @@ async fn take_turns(context: &Arc<Context>, clients: Option<Clients>, candidate:
             }
         };
         tokio::select! {
+            // A process that wakes from a pause must see that its Lease has run out before it does more.
+            biased;
             () = candidate.keep() => tracing::warn!("no longer leading"),
             () = advise::run(context, cloud.as_deref()) => {}
             () = provision => {}

@@ -14,7 +14,7 @@ use axum::routing::get;
 use dryfit_engine::live;
 use k8s_openapi::api::{apps, autoscaling, batch};
 use kube::Api;
-use kube::api::ApiResource;
+use kube::api::{ApiResource, ListParams};
 use serde_json::json;
 use tower_http::services::ServeDir;
 
@@ -85,7 +85,7 @@ async fn manifests(State(context): State<Arc<Context>>) -> Answer {
         ApiResource::erase::<autoscaling::v2::HorizontalPodAutoscaler>(&()),
     ] {
         let api = Api::all_with(context.kube.client.clone(), &resource);
-        let listed = list(&context.kube, &api, |object| {
+        let listed = list(&context.kube, &api, ListParams::default(), |object| {
             let is_spent = resource.kind == "ReplicaSet" && object.data["spec"]["replicas"] == 0;
             let labels = object.metadata.labels.iter().flatten();
             let is_watched = resource.kind == "Deployment"

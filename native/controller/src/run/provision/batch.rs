@@ -20,13 +20,13 @@ use crate::run::pace::{age, lock};
 
 const CLASS_POLL: Duration = Duration::from_millis(20);
 
-/// The claim that each pod was planned onto, by `namespace/name`.
+/// By `namespace/name`, each pod's uid and the claim that it was planned onto.
 #[derive(Default)]
-pub struct Nominations(BTreeMap<String, String>);
+pub struct Nominations(BTreeMap<String, (String, String)>);
 
 impl Nominations {
     pub fn pods_of(&self, claim: &str) -> Vec<String> {
-        self.0.iter().filter(|(_, it)| *it == claim).map(|(pod, _)| pod.clone()).collect()
+        self.0.iter().filter(|(_, (_, it))| it == claim).map(|(pod, _)| pod.clone()).collect()
     }
 }
 
@@ -137,8 +137,11 @@ impl Provisioner {
         let awaited: HashSet<String> = awaited.map(|it| it.name_any()).collect();
         let nominations = {
             let kept = &mut lock(&self.nominations).0;
-            kept.retain(|_, claim| awaited.contains(claim));
-            kept.clone()
+            // A later pod of the same name may need another kind of node.
+            kept.retain(|pod, (uid, claim)| {
+                awaited.contains(claim) && store.pods.get(pod).is_some_and(|it| it.uid == *uid)
+            });
+            kept.iter().map(|(pod, (_, claim))| (pod.clone(), claim.clone())).collect()
         };
         let (situation, pipeline) = (self.situation(objects, true), Pipeline { launching, nominations });
         let decision = compute(move || situation.pass(&pipeline)).await?;
@@ -155,7 +158,8 @@ impl Provisioner {
         let claim = written::claim(&pool, planned);
         let name = claim.name_any();
         // Before the call, since a claim may be created although the call fails.
-        lock(&self.nominations).0.extend(pods.iter().map(|pod| (pod.clone(), name.clone())));
+        let known = pods.iter().filter_map(|it| self.store.pods.get(it));
+        lock(&self.nominations).0.extend(known.map(|pod| (pod.key(), (pod.uid.clone(), name.clone()))));
         if let Err(error) = self.store.claims.create(&claim).await {
             if matches!(error.code(), Some(400 | 403 | 422)) {
                 self.warn(

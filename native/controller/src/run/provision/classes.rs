@@ -48,6 +48,7 @@ impl Provisioner {
         if class.metadata.deletion_timestamp.is_some() {
             let name = class.name_any();
             if is_held
+                && self.store.claims.unreadable().is_none()
                 && !self
                     .store
                     .claims

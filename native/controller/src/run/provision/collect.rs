@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
+use anyhow::bail;
 use tokio::time::sleep;
 
 use super::Provisioner;
@@ -53,6 +54,7 @@ impl Provisioner {
         // Whatever is judged for lacking its counterpart is listed before that counterpart is.
         let earlier = self.store.claims.those(|it| it.spec.node_class_ref.is_ec2() && !it.is_deleting());
         let nodes = self.store.nodes.those(|it| has_finalizer(&it.meta, names::FINALIZER));
+        let asked = SystemTime::now();
         let instances = Box::pin(self.cloud.instances()).await?;
         let by_id: HashMap<&str, &Instance> = instances.iter().map(|it| (it.id.as_str(), it)).collect();
         let unclaimed_nodes = || {
@@ -64,6 +66,9 @@ impl Provisioner {
         };
         if !self.leaks(&instances).is_empty() || !unclaimed_nodes().is_empty() {
             self.store.claims.catch_up().await?;
+        }
+        if let Some(name) = self.store.claims.unreadable() {
+            bail!("NodeClaim {name} cannot be read, so there is no telling which instances have leaked");
         }
 
         let mut result = Ok(());
@@ -82,9 +87,10 @@ impl Provisioner {
             let launched = claim.conditions().true_since(LAUNCHED);
             let is_gone = match by_id.get(id) {
                 Some(instance) => instance.shutting_down,
+                // As of the question, since the answer may have been long in coming.
                 None => {
                     seen.contains(id)
-                        || launched.is_some_and(|it| age(it) >= self.settings.aws.aws_visibility_delay)
+                        || launched.is_some_and(|it| it + self.settings.aws.aws_visibility_delay <= asked)
                 }
             };
             if is_gone && self.nodes_of(claim).iter().all(|it| !it.ready) {
@@ -134,7 +140,7 @@ impl Provisioner {
     async fn collect_profiles(&self) -> anyhow::Result<()> {
         let (classes, claims) = (self.store.classes.all(), self.store.claims.all());
         // Where no class has a role, IAM may be out of reach.
-        if classes.iter().any(|it| it.spec.role.is_some()) {
+        if classes.iter().any(|it| it.spec.role.is_some()) && self.store.claims.unreadable().is_none() {
             let of_classes = classes.iter().filter_map(|it| it.status.as_ref()?.instance_profile.as_deref());
             let of_claims = claims.iter().filter_map(|it| it.annotation(names::INSTANCE_PROFILE));
             let in_use: BTreeSet<String> = of_classes.chain(of_claims).map(String::from).collect();

@@ -13,7 +13,7 @@ use super::Provisioner;
 use crate::run::client::Error;
 use crate::run::events::Subject;
 use crate::run::pace::Backoff;
-use crate::run::store::{Node, Pod, Protection};
+use crate::run::store::{Node, Pod, Protection, UNFINISHED};
 
 /// A pod so long past its grace period is on a node that no longer answers.
 const STUCK: Duration = Duration::from_mins(1);
@@ -103,6 +103,12 @@ impl Provisioner {
             );
         }
         pods.is_empty()
+    }
+
+    /// By the API server's word, since a watch that is behind would hide a pod from its budget.
+    pub(super) async fn is_surely_empty(&self, node: &Node) -> Result<bool, Error> {
+        let pods = self.store.pods.select(&format!("spec.nodeName={},{UNFINISHED}", node.name())).await?;
+        Ok(!pods.iter().any(|it| is_awaited(it, SystemTime::now())))
     }
 
     async fn remove(&self, pod: &Pod, how: Removal) -> Result<(), Error> {

@@ -101,9 +101,12 @@ impl Provisioner {
             self.report(claim, DRAINED, Verdict::unknown("Draining", "Its pods are being evicted.")).await?;
             return Ok(Some(Next::Now));
         };
-        let is_empty = self.drain(node, deadline, &mut notes.drain).await;
-        if !is_empty
-            || (drained.status != "True" && age(drained.last_transition_time.0) < times.drain_minimum)
+        if !self.drain(node, deadline, &mut notes.drain).await {
+            return Ok(wait);
+        }
+        if drained.status != "True"
+            && (age(drained.last_transition_time.0) < times.drain_minimum
+                || !self.is_surely_empty(node).await?)
         {
             return Ok(wait);
         }

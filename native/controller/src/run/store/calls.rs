@@ -25,9 +25,10 @@ const MISSING_KIND_DELAY: u32 = 60;
 pub async fn list(
     kube: &Kube,
     api: &kube::Api<DynamicObject>,
+    params: ListParams,
     mut take: impl FnMut(DynamicObject),
 ) -> Result<(), Error> {
-    let mut params = ListParams::default().limit(PAGE);
+    let mut params = params.limit(PAGE);
     loop {
         let page = kube.call(api.list(&params)).await?;
         page.items.into_iter().for_each(&mut take);
@@ -78,7 +79,14 @@ impl<T: Facts> Table<T> {
 
     /// Afterwards the table has every object that there was when this began, however far behind its watch is.
     pub async fn catch_up(&self) -> Result<(), Error> {
-        list(&self.kube, &self.api, |object| drop(self.put(object, Via::Reply))).await
+        list(&self.kube, &self.api, ListParams::default(), |object| drop(self.put(object, Via::Reply))).await
+    }
+
+    /// Asks the API server for those with these fields, and leaves the table as it is.
+    pub async fn select(&self, fields: &str) -> Result<Vec<T>, Error> {
+        let (params, mut all) = (ListParams::default().fields(fields), Vec::new());
+        list(&self.kube, &self.api, params, |mut object| all.extend(T::of(&mut object))).await?;
+        Ok(all)
     }
 
     /// Asks the API server, not the table.

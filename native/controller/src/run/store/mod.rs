@@ -25,6 +25,9 @@ use crate::api::node_class::Ec2NodeClass;
 use crate::api::node_overlay::NodeOverlay;
 use crate::api::node_pool::NodePool;
 
+/// Selects the pods that count.
+pub const UNFINISHED: &str = "status.phase!=Succeeded,status.phase!=Failed";
+
 #[derive(Default)]
 pub struct Signals {
     /// Something has happened that may call for nodes.
@@ -114,14 +117,13 @@ impl Store {
     /// The watches run as `tasks`.
     pub fn start(kube: &Kube, provisions: bool, retry: Duration, tasks: &mut JoinSet<()>) -> Self {
         let mut start = Starter { kube, tasks, retry, signals: Arc::default(), watched: Vec::new() };
-        let unfinished = Config::default().fields("status.phase!=Succeeded,status.phase!=Failed");
         Self {
             pools: start.all::<NodePool, _>(),
             classes: start.all::<Ec2NodeClass, _>(),
             overlays: start.all::<NodeOverlay, _>(),
             claims: start.all::<NodeClaim, _>(),
             nodes: start.all::<core::v1::Node, _>(),
-            pods: start.some::<core::v1::Pod, _>(unfinished),
+            pods: start.some::<core::v1::Pod, _>(Config::default().fields(UNFINISHED)),
             volume_claims: start.all::<core::v1::PersistentVolumeClaim, _>(),
             attachments: match provisions {
                 true => start.all::<storage::v1::VolumeAttachment, _>(),

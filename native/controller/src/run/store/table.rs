@@ -128,6 +128,11 @@ impl<T: Facts> Table<T> {
         lock(&self.state).entries.values().filter_map(|it| it.object.clone()).collect()
     }
 
+    /// The key of an object that the other methods leave out.
+    pub fn unreadable(&self) -> Option<String> {
+        lock(&self.state).entries.iter().find(|(_, it)| it.facts.is_none()).map(|(key, _)| key.clone())
+    }
+
     pub fn count(&self) -> usize {
         lock(&self.state).entries.len()
     }
