@@ -29,6 +29,7 @@ mod diff;
 mod edit;
 mod explain;
 mod export;
+mod first_pass;
 mod fix;
 mod input;
 pub mod limits;
@@ -54,6 +55,9 @@ pub use base::origin::Source;
 pub use catalog::Catalog;
 pub use diff::{changes, diff};
 pub use export::{Export, Stored, export};
+/// For benchmarks. It may change.
+#[doc(hidden)]
+pub use first_pass::FirstPass;
 pub use fix::fix;
 pub use input::Input;
 /// For tests and fuzzing. What it returns may change.

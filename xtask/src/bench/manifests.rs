@@ -16,6 +16,21 @@ metadata: {name: fargate, labels: {topology.kubernetes.io/zone: us-east-1c}}
 spec: {taints: [{key: eks.amazonaws.com/compute-type, value: fargate, effect: NoSchedule}]}
 ";
 
+pub const NODE_CLASS: &str = "\
+apiVersion: karpenter.k8s.aws/v1
+kind: EC2NodeClass
+metadata:
+  name: default
+spec:
+  role: KarpenterNodeRole
+  amiSelectorTerms:
+    - alias: al2023@latest
+  subnetSelectorTerms:
+    - tags: {karpenter.sh/discovery: bench}
+  securityGroupSelectorTerms:
+    - tags: {karpenter.sh/discovery: bench}
+";
+
 /// A pool and its node class. With no cap it allows every type, zone and capacity type.
 pub fn pool(most_vcpus: Option<u32>) -> String {
     let cap = most_vcpus.map(|most| {
@@ -26,19 +41,7 @@ pub fn pool(most_vcpus: Option<u32>) -> String {
     });
     format!(
         "\
-apiVersion: karpenter.k8s.aws/v1
-kind: EC2NodeClass
-metadata:
-  name: default
-spec:
-  role: KarpenterNodeRole
-  amiSelectorTerms:
-    - alias: al2023@latest
-  subnetSelectorTerms:
-    - tags: {{karpenter.sh/discovery: bench}}
-  securityGroupSelectorTerms:
-    - tags: {{karpenter.sh/discovery: bench}}
----
+{NODE_CLASS}---
 apiVersion: karpenter.sh/v1
 kind: NodePool
 metadata:
