@@ -9,6 +9,7 @@ pub mod quantity;
 pub mod remedy;
 pub mod spelling;
 pub mod symbol;
+pub mod table;
 pub mod text;
 pub mod version;
 

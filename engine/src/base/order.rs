@@ -43,6 +43,71 @@ pub fn ordered<K: Ord, V>(entries: impl IntoIterator<Item = (K, V)>) -> BTreeMap
     map
 }
 
+/// The numbers of rows that have `width` words each, in the rows' stable order. For long lists: it
+/// makes no call to compare two rows, and merges the runs that are in order already.
+pub fn order_rows(words: &[u64], width: usize) -> Vec<usize> {
+    let count = words.len() / width;
+    let (mut from, mut into, mut ends) = (alloc::vec![0; count], alloc::vec![0; count], Vec::new());
+    for (row, place) in from.iter_mut().enumerate() {
+        *place = row;
+        if row + 1 == count || precedes(words, width, row + 1, row) {
+            ends.push(row + 1);
+        }
+    }
+    while ends.len() > 1 {
+        let (mut start, mut run) = (0, 0);
+        while run < ends.len() {
+            let end = ends[if run + 1 < ends.len() { run + 1 } else { run }];
+            merge(words, width, &from[start..end], ends[run] - start, &mut into[start..end]);
+            (ends[run / 2], start, run) = (end, end, run + 2);
+        }
+        ends.truncate(run / 2);
+        core::mem::swap(&mut from, &mut into);
+    }
+    from
+}
+
+fn merge(words: &[u64], width: usize, from: &[usize], middle: usize, into: &mut [usize]) {
+    let (mut left, mut right) = (0, middle);
+    for place in into {
+        if left == middle || (right < from.len() && precedes(words, width, from[right], from[left])) {
+            (*place, right) = (from[right], right + 1);
+        } else {
+            (*place, left) = (from[left], left + 1);
+        }
+    }
+}
+
+#[inline(always)]
+fn precedes(words: &[u64], width: usize, a: usize, b: usize) -> bool {
+    let (mut a, mut b, last) = (a * width, b * width, a * width + width - 1);
+    while a < last && words[a] == words[b] {
+        (a, b) = (a + 1, b + 1);
+    }
+    words[a] < words[b]
+}
+
+/// As `binary_search_by_key`, for the inner loops: compiled for size, that makes calls at each step.
+#[inline(always)]
+pub fn position<T>(sorted: &[T], wanted: usize, key: impl Fn(&T) -> usize) -> Result<usize, usize> {
+    let (mut start, mut end) = (0, sorted.len());
+    while start < end {
+        let middle = (start + end) / 2;
+        match key(&sorted[middle]) {
+            found if found == wanted => return Ok(middle),
+            found if found < wanted => start = middle + 1,
+            _ => end = middle,
+        }
+    }
+    Err(start)
+}
+
+/// A word for [`order_rows`] that puts larger numbers first.
+#[inline(always)]
+pub fn descending(number: i64) -> u64 {
+    (number ^ i64::MAX) as u64
+}
+
 /// For each place, where its item is now. Empty if all are in place.
 #[inline(never)]
 fn sources(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
@@ -81,6 +146,11 @@ mod tests {
             direct.order_by_key(|it| it.0);
             cached.order_by_cached_key(|it| it.0);
             assert_eq!((&direct, &cached), (&wanted, &wanted));
+
+            let key = |at: u32| i64::from(at * step % 23 / 2);
+            let rows = (0..count).flat_map(|at| [descending(1 - key(at) / 4), (key(at) % 4) as u64]);
+            let order = order_rows(&rows.collect::<Vec<_>>(), 2);
+            assert_eq!(order, wanted.iter().map(|it| it.1 as usize).collect::<Vec<_>>());
         }
     }
 }

@@ -15,6 +15,13 @@ use super::order::Order;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Sym(pub(super) u32);
 
+impl Sym {
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// The table behind [`Sym`]; index it to get the text.
 #[derive(Clone, Debug)]
 pub struct Symbols {

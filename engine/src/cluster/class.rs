@@ -11,7 +11,7 @@ use crate::base::quantity::Quantity;
 use crate::base::symbol::Sym;
 use crate::manifest::model::{
     AffinityTerm, Container, ContainerRole, Expression, HostPort, LabelSelector, Labels, NodeTerm, Operator,
-    PodSpec,
+    PodSpec, Spread,
 };
 use crate::scheduling::resources::Resources;
 use crate::scheduling::validation::{self, Invalid};
@@ -97,6 +97,8 @@ pub enum Ignored {
 #[derive(Clone, Debug)]
 pub struct PodClass {
     traits: Traits,
+    /// The first class that asks the same of a node, and has the same rules apart from their selectors.
+    pub kin: ClassId,
     pub requests: Resources,
     pub ports: Vec<HostPort>,
     pub sidecar_ports: Vec<HostPort>,
@@ -140,6 +142,7 @@ impl Cluster {
         let spreads: Vec<Selector> = spreads.collect();
 
         let mut class = PodClass {
+            kin: *self.kins.entry(kinship(&traits)).or_insert(id),
             requests: requests_of(&spec),
             ports: ports_of(&spec, ContainerRole::Regular),
             sidecar_ports: ports_of(&spec, ContainerRole::Sidecar),
@@ -187,6 +190,31 @@ impl Cluster {
             })
             .or(spec.resource_claims.filter(|_| self.settings.ignore_dra).map(Ignored::DynamicResources))
     }
+}
+
+/// What the classes of a kin have in common.
+fn kinship(traits: &Traits) -> Traits {
+    let spec = &traits.spec;
+    let terms = |terms: &[AffinityTerm]| -> Vec<AffinityTerm> {
+        let bare = |it: &AffinityTerm| AffinityTerm {
+            weight: it.weight,
+            topology_key: it.topology_key,
+            ..AffinityTerm::default()
+        };
+        terms.iter().map(bare).collect()
+    };
+    let spread = |it: &Spread| Spread { selector: None, match_label_keys: Vec::new(), ..*it };
+    let spec = PodSpec {
+        node_selector: spec.node_selector.clone(),
+        required_terms: spec.required_terms.clone(),
+        preferred_terms: spec.preferred_terms.clone(),
+        tolerations: spec.tolerations.clone(),
+        affinity: terms(&spec.affinity),
+        anti_affinity: terms(&spec.anti_affinity),
+        spreads: spec.spreads.iter().map(spread).collect(),
+        ..PodSpec::default()
+    };
+    Traits { spec: Arc::new(spec), volumes: traits.volumes.clone(), ..Traits::default() }
 }
 
 /// The selector with the pod's own values merged in, as the API server does.

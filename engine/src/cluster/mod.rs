@@ -15,7 +15,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use self::class::{PodClass, Role};
+use self::class::{PodClass, Role, Traits};
 use self::daemons::Daemon;
 use self::node::{Node, Usage};
 use self::pool::Pool;
@@ -135,6 +135,7 @@ pub struct Cluster {
     pub daemons: Vec<Daemon>,
     pub selectors: Selectors,
     classes: Vec<PodClass>,
+    kins: Map<Traits, ClassId>,
     nodes: Vec<Option<Node>>,
     usage: Vec<Usage>,
     pods: Vec<Option<Pod>>,
@@ -156,6 +157,7 @@ impl Cluster {
             daemons: Vec::new(),
             selectors: Selectors::default(),
             classes: Vec::new(),
+            kins: Map::default(),
             nodes: Vec::new(),
             usage: Vec::new(),
             pods: Vec::new(),

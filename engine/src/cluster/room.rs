@@ -2,42 +2,76 @@
 
 use alloc::vec::Vec;
 use core::cell::OnceCell;
-use core::cmp::Reverse;
 
 use super::daemons::DaemonGroup;
 use crate::base::names;
-use crate::base::order::Order;
+use crate::base::order::{descending, order_rows};
 use crate::base::quantity::Quantity;
 use crate::base::symbol::Sym;
 use crate::manifest::model::{Amount, HostPort};
 use crate::scheduling::matching::port_clash;
-use crate::scheduling::resources::Resources;
-use crate::supply::{InstanceTypes, TypeSet};
+use crate::scheduling::resources::{CORE, Resources};
+use crate::supply::{InstanceTypes, TypeSet, words};
 
 /// For each distinct amount, largest first, the types that have at least as much.
 #[derive(Debug)]
-struct Ladder(Vec<(Quantity, TypeSet)>);
+struct Ladder {
+    amounts: Vec<Quantity>,
+    /// The words of each rung's set, one after another.
+    sets: Vec<usize>,
+    width: usize,
+}
 
 impl Ladder {
-    fn new(amounts: impl Iterator<Item = Quantity>) -> Self {
-        let mut amounts: Vec<(usize, Quantity)> = amounts.enumerate().collect();
-        amounts.order_by_key(|&(_, amount)| Reverse(amount));
-        let mut reached = TypeSet::with_capacity(amounts.len());
-        let rungs = amounts.chunk_by(|a, b| a.1 == b.1).map(|equal| {
-            reached.extend(equal.iter().map(|&(index, _)| index));
-            (equal[0].1, reached.clone())
-        });
-        Self(rungs.collect())
+    fn new(count: usize, amount_of: &dyn Fn(usize) -> Quantity) -> Self {
+        let mut keys = Vec::with_capacity(count);
+        for index in 0..count {
+            keys.push(descending(amount_of(index).0));
+        }
+        let width = count.div_ceil(words::BITS);
+        let (mut ladder, mut last) = (Self { amounts: Vec::new(), sets: alloc::vec![0; width], width }, 0);
+        for &index in &order_rows(&keys, 1) {
+            let rungs = ladder.amounts.len();
+            if rungs == 0 || keys[index] != last {
+                if rungs > 0 {
+                    ladder.sets.extend_from_within((rungs - 1) * width..);
+                }
+                ladder.amounts.push(amount_of(index));
+                last = keys[index];
+            }
+            ladder.sets[(ladder.amounts.len() - 1) * width + index / words::BITS] |=
+                1 << (index % words::BITS);
+        }
+        ladder
     }
 
-    fn at_least(&self, wanted: Quantity) -> Option<&TypeSet> {
-        let rungs = self.0.partition_point(|(amount, _)| *amount >= wanted);
-        Some(&self.0[rungs.checked_sub(1)?].1)
+    #[inline(always)]
+    fn set(&self, rung: usize) -> &[usize] {
+        &self.sets[rung * self.width..(rung + 1) * self.width]
+    }
+
+    fn at_least(&self, wanted: Quantity) -> Option<&[usize]> {
+        let amounts = self.amounts.as_slice();
+        let (mut start, mut end) = (0, amounts.len());
+        while start < end {
+            let middle = (start + end) / 2;
+            if amounts[middle].0 >= wanted.0 { start = middle + 1 } else { end = middle }
+        }
+        Some(self.set(start.checked_sub(1)?))
+    }
+
+    /// The first rung with any of `types`; past the last if there is none.
+    fn highest(&self, types: &TypeSet) -> usize {
+        let (types, mut start, mut end) = (types.as_slice(), 0, self.amounts.len());
+        while start < end {
+            let middle = (start + end) / 2;
+            if words::meet(types, self.set(middle)) { end = middle } else { start = middle + 1 }
+        }
+        start
     }
 
     fn most(&self, types: &TypeSet) -> Quantity {
-        let rung = self.0.partition_point(|(_, reached)| reached.is_disjoint(types));
-        self.0.get(rung).map_or(Quantity::ZERO, |(amount, _)| *amount)
+        self.amounts.get(self.highest(types)).copied().unwrap_or(Quantity::ZERO)
     }
 }
 
@@ -76,31 +110,70 @@ impl Room {
         self.groups.iter().find(|group| group.types.contains(index)).expect("every type is in a group")
     }
 
+    fn ladders(&self, resource: Sym) -> Option<&(Sym, OnceCell<Ladder>, OnceCell<Ladder>)> {
+        let (ladders, mut at) = (self.ladders.as_slice(), 0);
+        while at < ladders.len() && ladders[at].0 != resource {
+            at += 1;
+        }
+        ladders.get(at)
+    }
+
     fn by_left(&self, resource: Sym) -> Option<&Ladder> {
-        let (_, ladder, _) = self.ladders.iter().find(|(known, ..)| *known == resource)?;
-        Some(ladder.get_or_init(|| Ladder::new(self.left.iter().map(|left| left.get(resource)))))
+        let (_, ladder, _) = self.ladders(resource)?;
+        Some(ladder.get_or_init(|| Ladder::new(self.left.len(), &|index| self.left[index].get(resource))))
     }
 
     fn by_capacity(&self, resource: Sym, types: &InstanceTypes) -> Option<&Ladder> {
-        let (.., ladder) = self.ladders.iter().find(|(known, ..)| *known == resource)?;
-        Some(ladder.get_or_init(|| Ladder::new(types.sizes.iter().map(|size| size.capacity.get(resource)))))
+        let (.., ladder) = self.ladders(resource)?;
+        let capacity = |index: usize| types.sizes[index].capacity.get(resource);
+        Some(ladder.get_or_init(|| Ladder::new(types.sizes.len(), &capacity)))
     }
 
     pub fn keep_fitting(&self, requests: &Resources, types: &mut TypeSet) {
-        types.intersect_with(&self.solvent);
-        for (resource, wanted) in requests.nonzero() {
+        words::keep(types, self.solvent.as_slice());
+        for &resource in &CORE {
+            let wanted = requests.get(resource);
+            if wanted.0 != 0 {
+                self.keep_having(resource, wanted, types);
+            }
+        }
+        for &(resource, wanted) in requests.extended() {
             self.keep_having(resource, wanted, types);
         }
     }
 
     pub fn keep_having(&self, resource: Sym, wanted: Quantity, types: &mut TypeSet) {
         match self.by_left(resource).and_then(|ladder| ladder.at_least(wanted)) {
-            Some(enough) => types.intersect_with(enough),
+            Some(enough) => words::keep(types, enough),
             None => types.clear(),
         }
     }
 
+    /// Of those with the most CPU left, one with the most memory, and then the most pod slots.
+    pub fn roomiest(&self, types: &TypeSet) -> Option<usize> {
+        let ladder = self.by_left(names::CPU)?;
+        let rung = Some(ladder.highest(types)).filter(|&rung| rung < ladder.amounts.len())?;
+        let (mut best, mut most, mut start) = (None, (i64::MIN, 0), 0);
+        for (own, reached) in types.as_slice().iter().zip(ladder.set(rung)) {
+            let mut word = own & reached;
+            while word != 0 {
+                let index = start + word.trailing_zeros() as usize;
+                let (memory, pods) =
+                    (self.left[index].get(names::MEMORY).0, self.left[index].get(names::PODS).0);
+                if memory > most.0 || (memory == most.0 && pods > most.1) {
+                    (best, most) = (Some(index), (memory, pods));
+                }
+                word &= word - 1;
+            }
+            start += words::BITS;
+        }
+        best
+    }
+
     pub fn keep_port_free(&self, ports: &[HostPort], types: &mut TypeSet) {
+        if ports.is_empty() {
+            return;
+        }
         for group in self.groups.iter().filter(|group| port_clash(ports, &group.ports).is_some()) {
             types.difference_with(&group.types);
         }
@@ -119,7 +192,7 @@ impl Room {
         }
         let ladder = self.by_capacity(remaining.resource, all);
         if let Some(over) = ladder.and_then(|ladder| ladder.at_least(remaining.quantity + Quantity(1))) {
-            types.difference_with(over);
+            words::take_out(types, over);
         }
     }
 

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::class::PodClass;
 use super::{ClassId, NodeId, RepellentId, SelectorId};
 use crate::base::Map;
-use crate::base::order::Order;
+use crate::base::order::{Order, position};
 use crate::base::origin::At;
 use crate::base::symbol::{Sym, Symbols};
 use crate::manifest::model::{AffinityTerm, Expression, Labels, Operator};
@@ -113,13 +113,20 @@ impl Selectors {
         &self.repellents[id.index()]
     }
 
+    /// In order. It includes those that are `missing`.
+    #[inline(always)]
+    pub fn matching(&self, class: ClassId) -> &[SelectorId] {
+        &self.matching[class.index()]
+    }
+
     /// The selectors that match a pod of this class when it is placed.
     pub fn selecting(&self, class: ClassId) -> impl Iterator<Item = SelectorId> {
         self.matching[class.index()].iter().copied().filter(|&id| !self.tally(id).selector.missing)
     }
 
     pub fn selects(&self, id: SelectorId, class: ClassId) -> bool {
-        !self.tally(id).selector.missing && self.matching[class.index()].binary_search(&id).is_ok()
+        let matching = self.matching(class);
+        !self.tally(id).selector.missing && position(matching, id.index(), |it| it.index()).is_ok()
     }
 
     /// The terms that keep a pod of this class away from their owners.

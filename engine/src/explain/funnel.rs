@@ -6,7 +6,6 @@ use alloc::vec::Vec;
 
 use super::sieve::Sieve;
 use crate::base::names;
-use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::quantity::Quantity;
 use crate::base::symbol::Sym;
@@ -312,15 +311,9 @@ fn standing(
     now: &Requirements,
 ) -> (Standing, Option<Constraint>) {
     let (symbols, group) = (&cluster.symbols, rule.group);
-    let mut domains: Vec<(Sym, u32)> = rule.own_domains(symbols).collect();
-    domains.order_by_key(|&(domain, _)| &symbols[domain]);
-    let open: Vec<Sym> = domains
-        .iter()
-        .filter(|(_, count)| rule.counts.contains(&i64::from(*count)))
-        .map(|&(it, _)| it)
-        .collect();
-    let shut = group.domains.iter().filter(|(_, count)| !rule.counts.contains(&i64::from(**count)));
-    let closed = shut.map(|(&domain, _)| domain).collect();
+    let domains: Vec<(Sym, u32)> = rule.own_domains(symbols).collect();
+    let open: Vec<Sym> = domains.iter().filter(|(_, count)| rule.allows(*count)).map(|&(it, _)| it).collect();
+    let closed = group.domains.iter().filter(|(_, count)| !rule.allows(*count)).map(|&(it, _)| it).collect();
     let undefined = !names::is_well_known(rule.label_key()) && before.get(rule.label_key()).is_none();
     let allowed = if group.by_host() {
         rule.settled(Host::Claim(usize::MAX), before).filter(|&passes| passes).map(|_| Constraint::any())

@@ -29,6 +29,13 @@ pub struct Mould<'a> {
     pub claim_templates: Option<&'a [(At<Sym>, VolumeClaimSpec)]>,
 }
 
+impl Mould<'_> {
+    /// Whether replicas differ in more than their ordinals.
+    pub fn is_personal(&self) -> bool {
+        self.claim_templates.is_some() || !self.volumes.is_empty()
+    }
+}
+
 pub struct Factory<'a> {
     pub storage: Storage<'a>,
     classes: Map<Traits, ClassId>,
@@ -87,8 +94,7 @@ impl<'a> Factory<'a> {
     pub fn replica(&mut self, cluster: &mut Cluster, mould: &Mould, ordinal: u32) -> Pod {
         let symbols = &mut cluster.symbols;
         let mut traits = mould.traits.clone();
-        let personal = mould.claim_templates.is_some() || !mould.volumes.is_empty();
-        let name = if personal {
+        let name = if mould.is_personal() {
             symbols.intern(&format!("{}-{ordinal}", &symbols[mould.stem]))
         } else {
             mould.stem

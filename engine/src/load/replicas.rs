@@ -43,14 +43,17 @@ impl Loader<'_> {
         }
         // A Job at 0 is finished or suspended, not idle.
         if desired == 0 && object.kind != WorkloadKind::Job && !refused {
-            self.workload().first_pod = Some(first);
+            self.workload().first_pod = Some(first.clone());
         }
 
         let ordinals = object.first_ordinal..object.first_ordinal.saturating_add(wanted.value);
         self.scale_down(object, &mut members, &ordinals);
         let missing = missing_ordinals(stateful, &members, ordinals, &self.cluster.symbols);
-        let held: VecDeque<Pod> =
-            missing.into_iter().map(|ordinal| self.factory.replica(self.cluster, &mould, ordinal)).collect();
+        let replica = |ordinal| match mould.is_personal() {
+            true => self.factory.replica(self.cluster, &mould, ordinal),
+            false => Pod { ordinal: Some(ordinal), rank: [u32::MAX, rank, ordinal], ..first.clone() },
+        };
+        let held: VecDeque<Pod> = missing.into_iter().map(replica).collect();
 
         if !held.is_empty() {
             self.report_copied(object, self.newest_current(object, &members));

@@ -3,7 +3,7 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use crate::base::order::Order;
+use crate::base::order::{Order, position};
 use crate::base::symbol::{Sym, Symbols};
 use crate::manifest::model::{Expression, Operator};
 
@@ -77,6 +77,7 @@ impl Constraint {
         &self.values
     }
 
+    #[inline(always)]
     pub fn single(&self) -> Option<Sym> {
         match *self.values {
             [value] if !self.open => Some(value),
@@ -95,12 +96,22 @@ impl Constraint {
     }
 
     pub fn allows(&self, value: Sym, symbols: &Symbols) -> bool {
-        self.values.binary_search(&value).is_ok() != self.open && self.in_bounds(value, symbols)
+        let named = position(&self.values, value.index(), |it| it.index()).is_ok();
+        named != self.open && (!self.open || self.in_bounds(value, symbols))
+    }
+
+    fn allows_any(&self, values: &[Sym], symbols: &Symbols) -> bool {
+        for &value in values {
+            if self.allows(value, symbols) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Whether a label with these values, or with none, satisfies it.
     pub fn accepts(&self, values: &[Sym], symbols: &Symbols) -> bool {
-        values.iter().any(|&value| self.allows(value, symbols)) || (values.is_empty() && self.is_negative())
+        self.allows_any(values, symbols) || (values.is_empty() && self.is_negative())
     }
 
     fn in_bounds(&self, value: Sym, symbols: &Symbols) -> bool {
@@ -122,8 +133,8 @@ impl Constraint {
     pub fn agrees(&self, other: &Self, symbols: &Symbols) -> bool {
         let shared = match (self.open, other.open) {
             (true, true) => self.common_bounds(other).is_some(),
-            (false, _) => self.values.iter().any(|&value| other.allows(value, symbols)),
-            (true, false) => other.values.iter().any(|&value| self.allows(value, symbols)),
+            (false, _) => other.allows_any(&self.values, symbols),
+            (true, false) => self.allows_any(&other.values, symbols),
         };
         shared || (self.is_negative() && other.is_negative())
     }

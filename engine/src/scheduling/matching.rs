@@ -82,7 +82,7 @@ impl<'a> Tolerance<'a> {
     }
 
     pub fn bears_all(self, taints: &[Taint], symbols: &Symbols) -> bool {
-        taints.iter().all(|taint| self.bears(taint, symbols))
+        taints.is_empty() || taints.iter().all(|taint| self.bears(taint, symbols))
     }
 }
 

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use super::constraint::Constraint;
 use crate::base::names;
+use crate::base::order::position;
 use crate::base::symbol::{Sym, Symbols};
 use crate::manifest::model::{Expression, Labels};
 
@@ -49,7 +50,8 @@ impl Requirements {
     }
 
     pub fn get(&self, key: Sym) -> Option<&Constraint> {
-        self.position(key).ok().map(|index| &self.0[index].1)
+        let Ok(index) = position(&self.0, key.index(), |(known, _)| known.index()) else { return None };
+        Some(&self.0[index].1)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Sym, &Constraint)> {
@@ -57,7 +59,7 @@ impl Requirements {
     }
 
     fn position(&self, key: Sym) -> Result<usize, usize> {
-        self.0.binary_search_by_key(&key, |(known, _)| *known)
+        position(&self.0, key.index(), |(known, _)| known.index())
     }
 
     pub fn add(&mut self, key: Sym, constraint: &Constraint, symbols: &Symbols) {
@@ -87,7 +89,12 @@ impl Requirements {
     }
 
     pub fn admits_all(&self, incoming: &Self, undefined: Undefined, symbols: &Symbols) -> bool {
-        incoming.iter().all(|(key, constraint)| self.admits(key, constraint, undefined, symbols))
+        for (key, constraint) in &incoming.0 {
+            if !self.admits(*key, constraint, undefined, symbols) {
+                return false;
+            }
+        }
+        true
     }
 
     /// These and `incoming` together, borrowed if that adds nothing.

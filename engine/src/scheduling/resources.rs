@@ -5,13 +5,20 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::base::names;
-use crate::base::order::ordered;
+use crate::base::order::{ordered, position};
 use crate::base::quantity::Quantity;
 use crate::base::symbol::{Sym, Symbols};
 use crate::manifest::model::Amount;
 
 /// The resources that every node has.
 pub const CORE: [Sym; 4] = [names::CPU, names::MEMORY, names::PODS, names::EPHEMERAL_STORAGE];
+
+#[inline(always)]
+fn core_position(resource: Sym) -> Option<usize> {
+    // Their symbols follow one another.
+    let at = resource.index().wrapping_sub(CORE[0].index());
+    if at < CORE.len() { Some(at) } else { None }
+}
 
 pub fn is_bytes(resource: Sym, symbols: &Symbols) -> bool {
     resource == names::MEMORY
@@ -42,14 +49,24 @@ impl Resources {
     }
 
     pub fn get(&self, resource: Sym) -> Quantity {
-        match CORE.iter().position(|&core| core == resource) {
+        match core_position(resource) {
             Some(index) => self.core[index],
             None => self.position(resource).map_or(Quantity::ZERO, |index| self.extended[index].1),
         }
     }
 
+    /// The thousandths of one of [`CORE`], by its position.
+    #[inline(always)]
+    pub fn bulk(&self, at: usize) -> i64 {
+        self.core[at].0
+    }
+
+    pub fn extended(&self) -> &[(Sym, Quantity)] {
+        &self.extended
+    }
+
     pub fn set(&mut self, resource: Sym, quantity: Quantity) {
-        if let Some(index) = CORE.iter().position(|&core| core == resource) {
+        if let Some(index) = core_position(resource) {
             self.core[index] = quantity;
             return;
         }
@@ -62,7 +79,7 @@ impl Resources {
     }
 
     fn position(&self, resource: Sym) -> Result<usize, usize> {
-        self.extended.binary_search_by_key(&resource, |(known, _)| *known)
+        position(&self.extended, resource.index(), |(known, _)| known.index())
     }
 
     /// The core resources, zero or not, then the others that are not zero.
@@ -82,9 +99,11 @@ impl Resources {
     }
 
     fn combine(&mut self, other: &Self, operation: impl Fn(Quantity, Quantity) -> Quantity) {
-        for (own, other) in self.core.iter_mut().zip(other.core) {
-            *own = operation(*own, other);
-        }
+        let (own, others) = (&mut self.core, &other.core);
+        own[0] = operation(own[0], others[0]);
+        own[1] = operation(own[1], others[1]);
+        own[2] = operation(own[2], others[2]);
+        own[3] = operation(own[3], others[3]);
         for &(resource, quantity) in &other.extended {
             self.set(resource, operation(self.get(resource), quantity));
         }
@@ -121,7 +140,29 @@ impl Resources {
     }
 
     pub fn first_negative(&self) -> Option<Sym> {
+        if self.bulk(0) | self.bulk(1) | self.bulk(2) | self.bulk(3) >= 0 {
+            return self.extended.iter().find(|(_, quantity)| quantity.0 < 0).map(|(resource, _)| *resource);
+        }
         self.iter().find(|&(_, quantity)| quantity < Quantity::ZERO).map(|(resource, _)| resource)
+    }
+
+    /// As `==`, but quick to say no.
+    #[inline(always)]
+    pub fn same(&self, other: &Self) -> bool {
+        self.bulk(0) == other.bulk(0) && self.bulk(1) == other.bulk(1) && self == other
+    }
+
+    /// Whether the sum of the two fits. Nothing in any of the three is negative.
+    pub fn holds_both(&self, a: &Self, b: &Self) -> bool {
+        let mut at = 0;
+        while at < CORE.len() {
+            if self.bulk(at) - a.bulk(at) < b.bulk(at) {
+                return false;
+            }
+            at += 1;
+        }
+        let holds = |&(it, _): &(Sym, Quantity)| self.get(it) - a.get(it) >= b.get(it);
+        (a.extended.is_empty() && b.extended.is_empty()) || a.extended.iter().chain(&b.extended).all(holds)
     }
 
     /// Karpenter's test: nothing fits where any resource is overdrawn, wanted or not.

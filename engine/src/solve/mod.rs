@@ -2,33 +2,37 @@
 //! It reads the cluster and changes nothing; binding is kube-scheduler's business.
 
 pub mod claim;
+mod demand;
 mod existing;
 pub mod form;
 pub mod group;
 pub mod launch;
+mod lineup;
+mod planned;
+mod profile;
 pub mod rule;
 pub mod topology;
 pub mod written;
 
 use alloc::borrow::Cow;
-use alloc::collections::VecDeque;
 use alloc::vec::Vec;
-use core::cmp::Reverse;
 
-use self::claim::{Candidate, Claim, Refusal};
-use self::existing::ExistingNode;
+use self::claim::{Claim, Refusal};
+use self::demand::{Candidate, Demand};
+use self::existing::Existing;
 use self::form::Form;
 use self::group::Host;
-use self::rule::Membership;
+use self::planned::Planned;
+use self::rule::{Marks, Membership};
 use self::topology::Topology;
-use crate::base::order::Order;
+use crate::base::names;
+use crate::base::order::{descending, order_rows};
 use crate::base::symbol::Symbols;
-use crate::base::{Map, names};
+use crate::base::table::Table;
 use crate::cluster::{ClassId, Cluster, PodId};
 use crate::manifest::model::Amount;
 use crate::scheduling::requirements::{Requirements, Undefined};
 use crate::supply::TypeSet;
-use crate::supply::offerings::Taken;
 
 #[derive(Debug, Default)]
 pub struct Pass<'a> {
@@ -47,164 +51,180 @@ pub struct Placement {
     pub relaxations: usize,
 }
 
-/// A class's forms, each with its topology groups once it has been tried.
-struct Forms<'a> {
-    forms: Vec<(Form<'a>, Option<Vec<Membership>>)>,
-    /// The last refusal, and how many pods had been placed by then.
-    refused: Option<(Refusal, usize)>,
-}
-
 struct Solver<'a> {
     cluster: &'a Cluster,
     topology: Topology<'a>,
-    nodes: Vec<ExistingNode<'a>>,
-    /// Positions in `pass.claims`, fewest pods first.
-    order: Vec<usize>,
-    remaining: Vec<Vec<Amount>>,
-    held: Taken,
-    pass: Pass<'a>,
+    nodes: Existing<'a>,
+    claims: Planned<'a>,
+    demands: Vec<Demand<'a>>,
+    /// By kin, the position of its first demand plus one.
+    kins: Table,
+    /// By class and refusal, one more than the pods that had been placed when it last got that.
+    refused: Table,
+    /// Of the pod at hand.
+    memberships: Vec<Membership>,
+    marks: Marks,
+    runs: u32,
+    placements: Vec<Placement>,
 }
 
 pub fn solve<'a>(cluster: &'a Cluster, pods: &[PodId]) -> Pass<'a> {
-    let (mut queue, ignored): (Vec<PodId>, Vec<PodId>) =
-        pods.iter().partition(|&&pod| cluster.class_of(pod).ignored.is_none());
-    let mut classes: Vec<ClassId> = queue.iter().map(|&pod| cluster.pod(pod).class).collect();
-    classes.order();
-    classes.dedup();
-    queue.order_by_cached_key(|&pod| {
-        let requests = &cluster.class_of(pod).requests;
-        (Reverse(requests.get(names::CPU)), Reverse(requests.get(names::MEMORY)), cluster.pod(pod).rank)
-    });
-
+    let Queue { pods, classes, ignored: mut failures } = Queue::new(cluster, pods);
     let mut solver = Solver {
         cluster,
         topology: Topology::new(cluster, &classes),
-        nodes: ExistingNode::all(cluster),
-        order: Vec::new(),
-        remaining: cluster.remaining_limits(true),
-        held: Taken::default(),
-        pass: Pass::default(),
+        nodes: Existing::new(cluster),
+        claims: Planned::new(cluster),
+        demands: Vec::new(),
+        kins: Table::default(),
+        refused: Table::default(),
+        memberships: Vec::new(),
+        marks: Marks::default(),
+        runs: 0,
+        placements: Vec::with_capacity(pods.len()),
     };
-    let mut forms: Map<ClassId, Forms> = Map::default();
-    for class in classes {
-        let mut all: Vec<_> = Form::all(cluster, class).into_iter().map(|form| (form, None)).collect();
-        all[0].1 = Some(solver.topology.enrol(&all[0].0));
-        forms.insert(class, Forms { forms: all, refused: None });
+    for &class in &classes {
+        let first = solver.first_demand(class);
+        solver.enrol(class, first);
     }
 
-    // A pod that fails goes to the back, until a whole lap places nothing.
-    let mut queue: VecDeque<(PodId, Refusal)> = queue.into_iter().map(|pod| (pod, Refusal::Unfit)).collect();
+    // A pod that fails goes to the back, until a whole lap places nothing. The queue is a ring.
+    let (mut ring, mut front, mut back) = (pods, 0, 0);
+    let (size, mut waiting) = (ring.len(), ring.len());
+    let next = |at: usize| if at + 1 == size { 0 } else { at + 1 };
     // With no pool to provision from, Karpenter does not even look at the nodes it has.
-    let mut failures_in_a_row =
-        if cluster.pools.iter().any(|pool| pool.provisions()) { 0 } else { queue.len() };
-    while failures_in_a_row < queue.len()
-        && let Some((pod, _)) = queue.pop_front()
-    {
-        let forms = forms.get_mut(&cluster.pod(pod).class).expect("every queued class has forms");
-        match solver.place(pod, forms) {
-            Ok(()) => failures_in_a_row = 0,
+    let mut failures_in_a_row = if cluster.pools.iter().any(|pool| pool.provisions()) { 0 } else { size };
+    while failures_in_a_row < waiting {
+        let pod = ring[front].0;
+        front = next(front);
+        match solver.place(pod) {
+            Ok(()) => (waiting, failures_in_a_row) = (waiting - 1, 0),
             Err(refusal) => {
-                failures_in_a_row += 1;
-                queue.push_back((pod, refusal));
+                ring[back] = (pod, refusal);
+                (back, failures_in_a_row) = (next(back), failures_in_a_row + 1);
             }
         }
     }
-    solver.pass.failures = ignored.into_iter().map(|pod| (pod, Refusal::Unfit)).chain(queue).collect();
-    solver.pass
+    for _ in 0..waiting {
+        failures.push(ring[front]);
+        front = next(front);
+    }
+    Pass { claims: solver.claims.finish(cluster), placements: solver.placements, failures }
 }
 
-impl<'a> Solver<'a> {
-    fn place(&mut self, pod: PodId, forms: &mut Forms<'a>) -> Result<(), Refusal> {
-        let placed = self.pass.placements.len();
-        // Nothing has changed since a pod just like it failed.
-        let alike = self.cluster.pod(pod).volumes.is_empty();
-        if let Some((refusal, _)) = forms.refused.filter(|&(_, then)| alike && then == placed) {
-            return Err(refusal);
+struct Queue {
+    /// Most CPU first, then most memory, then by rank. Each has its last refusal.
+    pods: Vec<(PodId, Refusal)>,
+    /// Theirs, in order.
+    classes: Vec<ClassId>,
+    ignored: Vec<(PodId, Refusal)>,
+}
+
+impl Queue {
+    fn new(cluster: &Cluster, all: &[PodId]) -> Self {
+        let (mut heeded, mut ignored) = (Vec::with_capacity(all.len()), Vec::new());
+        let (mut rows, mut queued) =
+            (alloc::vec![0; all.len() * 4], alloc::vec![false; cluster.classes().len()]);
+        for &id in all {
+            let pod = cluster.pod(id);
+            let class = cluster.class(pod.class);
+            if class.ignored.is_some() {
+                ignored.push((id, Refusal::Unfit));
+                continue;
+            }
+            let (rows, at) = (rows.as_mut_slice(), heeded.len() * 4);
+            rows[at] = descending(class.requests.get(names::CPU).0);
+            rows[at + 1] = descending(class.requests.get(names::MEMORY).0);
+            rows[at + 2] = u64::from(pod.rank[0]) << 32 | u64::from(pod.rank[1]);
+            rows[at + 3] = u64::from(pod.rank[2]);
+            queued[pod.class.index()] = true;
+            heeded.push(id);
         }
-        let mut refusal = Refusal::Unfit;
-        for (relaxations, (form, memberships)) in forms.forms.iter_mut().enumerate() {
-            let memberships = memberships.get_or_insert_with(|| self.topology.enrol(form));
-            match self.place_as(pod, form, memberships) {
+        let (mut pods, mut classes) = (Vec::with_capacity(heeded.len()), Vec::new());
+        for &at in &order_rows(&rows[..heeded.len() * 4], 4) {
+            pods.push((heeded[at], Refusal::Unfit));
+        }
+        for (index, &queued) in queued.iter().enumerate() {
+            if queued {
+                classes.push(ClassId::new(index));
+            }
+        }
+        Self { pods, classes, ignored }
+    }
+}
+
+impl Solver<'_> {
+    fn first_demand(&mut self, class: ClassId) -> usize {
+        let (kin, first) = (self.cluster.class(class).kin.index(), self.demands.len());
+        if let Some(known) = self.kins.get(0, kin).checked_sub(1) {
+            return known;
+        }
+        let forms = Form::all(self.cluster, class);
+        let end = first + forms.len();
+        for form in forms {
+            let id = self.demands.len();
+            self.demands.push(Demand::new(self.cluster, id, form, id + 1 < end));
+        }
+        self.kins.set(0, kin, first + 1);
+        first
+    }
+
+    fn enrol(&mut self, class: ClassId, demand: usize) {
+        let demand = &mut self.demands[demand];
+        let terms = demand.terms.get_or_insert_with(|| self.topology.terms(&demand.form));
+        self.topology.join(terms, class, &mut self.memberships);
+    }
+
+    fn place(&mut self, id: PodId) -> Result<(), Refusal> {
+        let (pod, now) = (self.cluster.pod(id), self.placements.len() + 1);
+        // Nothing has changed since a pod just like it failed.
+        if !self.refused.is_empty() && pod.volumes.is_empty() {
+            for refusal in [Refusal::Unfit, Refusal::ReservationsHeld] {
+                if self.refused.get(pod.class.index(), refusal as usize) == now {
+                    return Err(refusal);
+                }
+            }
+        }
+        let (first, mut relaxations) = (self.first_demand(pod.class), 0);
+        loop {
+            match self.place_as(id, pod.class, first + relaxations, relaxations > 0) {
                 Ok(host) => {
-                    self.pass.placements.push(Placement { pod, host, relaxations });
+                    self.placements.push(Placement { pod: id, host, relaxations });
                     return Ok(());
                 }
-                Err(Refusal::Unfit) => {}
-                Err(held) => {
-                    refusal = held;
-                    break;
+                Err(Refusal::Unfit) if self.demands[first + relaxations].relaxes => relaxations += 1,
+                Err(refusal) => {
+                    self.refused.set(pod.class.index(), refusal as usize, now);
+                    return Err(refusal);
                 }
             }
         }
-        forms.refused = Some((refusal, placed));
-        Err(refusal)
     }
 
-    fn place_as(&mut self, id: PodId, form: &Form<'a>, memberships: &[Membership]) -> Result<Host, Refusal> {
-        let (cluster, pod) = (self.cluster, self.cluster.pod(id));
-        let rules = self.topology.rules(form, memberships);
+    fn place_as(&mut self, pod: PodId, id: ClassId, demand: usize, relaxed: bool) -> Result<Host, Refusal> {
+        self.enrol(id, demand);
+        if self.marks.is_spent() {
+            self.marks = Marks::default();
+            self.nodes.lineup.forget_marks();
+            self.claims.lineup.forget_marks();
+        }
+        let (cluster, class, demand) = (self.cluster, self.cluster.class(id), &self.demands[demand]);
+        let mut rules = self.topology.rules(&demand.form, &self.memberships);
+        for rule in &mut rules {
+            self.marks.give(rule);
+        }
+        let need = demand.need(cluster, id, &rules, relaxed, &mut self.runs);
+        let candidate = Candidate { cluster, pod, class, demand, rules: &rules, need: &need };
 
-        let on_node = self
-            .nodes
-            .iter_mut()
-            .find_map(|node| Some((node.admit(pod, form, &rules, &cluster.symbols)?, node)));
-        if let Some((requirements, node)) = on_node {
-            node.add(pod, form, requirements);
-            self.topology.record(form.id, Host::Node(node.id), &node.node.taints, &node.requirements);
+        if let Some(node) = self.nodes.place(cluster, &candidate) {
+            self.topology.record(id, Host::Node(node.id), &node.node.taints, &node.requirements);
             return Ok(Host::Node(node.id));
         }
-
-        let candidate = Candidate { cluster, form, rules: &rules, held: &self.held };
-        let claims = &self.pass.claims;
-        let joined = (self.order.iter().enumerate())
-            .find_map(|(turn, &at)| Some((turn, claims[at].admit(Host::Claim(at), &candidate).ok()?)));
-        let (turn, admission) = match joined {
-            Some(joined) => joined,
-            None => {
-                let (claim, admission) =
-                    open(&candidate, cluster, &self.remaining, Host::Claim(claims.len()))?;
-                self.order.push(self.pass.claims.len());
-                self.pass.claims.push(claim);
-                (self.order.len() - 1, admission)
-            }
-        };
-
-        let at = self.order.remove(turn);
-        let claim = &mut self.pass.claims[at];
-        claim.add(cluster, id, admission, &mut self.held);
-        let (pool, size) = (&cluster.pools[claim.pool], claim.pods.len());
-        self.topology.record(form.id, Host::Claim(at), &pool.spec.taints, &claim.requirements);
-        if size == 1 {
-            // The worst case is charged at once, and nothing is refunded as the claim narrows.
-            for limit in &mut self.remaining[claim.pool] {
-                limit.quantity -=
-                    pool.room.largest_capacity(limit.resource, cluster.types_of(pool), &claim.types);
-            }
-        }
-        // Where a stable sort would put it: a new claim was last, and a grown one was before its equals.
-        let claims = &self.pass.claims;
-        let turn = self.order.partition_point(|&other| claims[other].pods.len() < size.max(2));
-        self.order.insert(turn, at);
+        let at = self.claims.place(cluster, &candidate)?;
+        let (pool, requirements) = self.claims.profile_of(at);
+        self.topology.record(id, Host::Claim(at), &cluster.pools[pool].spec.taints, requirements);
         Ok(Host::Claim(at))
     }
-}
-
-/// Opens a claim in the first pool that can take the pod.
-fn open<'a>(
-    candidate: &Candidate,
-    cluster: &'a Cluster,
-    remaining: &[Vec<Amount>],
-    host: Host,
-) -> Result<(Claim<'a>, claim::Admission), Refusal> {
-    for (position, _) in cluster.pools.iter().enumerate().filter(|(_, pool)| pool.provisions()) {
-        let claim = Claim::new(cluster, position, starting_types(cluster, position, &remaining[position]));
-        match claim.admit(host, candidate) {
-            Ok(admission) => return Ok((claim, admission)),
-            Err(Refusal::Unfit) => {}
-            Err(held) => return Err(held),
-        }
-    }
-    Err(Refusal::Unfit)
 }
 
 /// A pool's eligible types that are within what remains of its limits, and still on offer.

@@ -4,10 +4,11 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
 use super::group::{Group, Host, Kind};
+use super::lineup::Verdict;
 use crate::base::names;
-use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::symbol::{Sym, Symbols};
+use crate::base::table::Table;
 use crate::cluster::ClassId;
 use crate::scheduling::constraint::Constraint;
 use crate::scheduling::requirements::{Requirements, Undefined};
@@ -35,71 +36,88 @@ pub struct Rule<'a> {
     wanted: Option<&'a Constraint>,
     /// A domain is allowed while its count is in this range.
     pub counts: core::ops::RangeInclusive<i64>,
+    /// The bit, if it has one, that stands for a host with too many pods.
+    pub mark: u64,
 }
 
 impl<'a> Rule<'a> {
+    #[inline(always)]
     pub fn new(
         group: &'a Group,
-        membership: Membership,
+        membership: &Membership,
         required: &'a Requirements,
         symbols: &Symbols,
     ) -> Self {
-        let mut rule = Self { group, membership, wanted: required.get(group.key), counts: 0..=0 };
-        rule.counts = match group.kind {
-            Kind::AntiAffinity => 0..=0,
-            Kind::Affinity => {
-                let started =
-                    !group.hosts.is_empty() || rule.own_domains(symbols).any(|(_, count)| count > 0);
-                i64::from(started || !membership.selects_itself)..=i64::MAX
+        let wanted = required.get(group.key);
+        let (mut known, mut least, mut started) = (0, i32::MAX as u32, !group.hosts.is_empty());
+        for &(domain, count) in &group.domains {
+            if permits(wanted, domain, symbols) {
+                (known, least, started) =
+                    (known + 1, if count < least { count } else { least }, started || count > 0);
             }
+        }
+        let (low, high) = match group.kind {
+            Kind::AntiAffinity => (0, 0),
+            Kind::Affinity => (i64::from(started || !membership.selects_itself), i64::MAX),
             Kind::Spread => {
-                let (known, least) = (rule.own_domains(symbols))
-                    .fold((0, i64::from(i32::MAX)), |(known, least), (_, count)| {
-                        (known + 1, least.min(count.into()))
-                    });
                 // A new hostname is always to be had.
                 let least = if group.by_host() || known < group.min_domains { 0 } else { least };
-                0..=least + i64::from(membership.max_skew) - i64::from(membership.selects_itself)
+                (0, i64::from(least) + i64::from(membership.max_skew) - i64::from(membership.selects_itself))
             }
         };
-        rule
+        Self { group, membership: *membership, wanted, counts: low..=high, mark: 0 }
     }
 
-    /// The known domains that the pod's own constraint allows, with their counts, in no order.
+    #[inline(always)]
+    pub fn allows(&self, count: u32) -> bool {
+        *self.counts.start() <= i64::from(count) && i64::from(count) <= *self.counts.end()
+    }
+
+    /// The known domains that the pod's own constraint allows, with their counts, by name.
     pub fn own_domains(&self, symbols: &'a Symbols) -> impl Iterator<Item = (Sym, u32)> + use<'a> {
         let wanted = self.wanted;
-        let domains = self.group.domains.iter().map(|(&domain, &count)| (domain, count));
-        domains.filter(move |&(domain, _)| wanted.is_none_or(|wanted| wanted.allows(domain, symbols)))
+        self.group.domains.iter().copied().filter(move |&(domain, _)| permits(wanted, domain, symbols))
     }
 
     /// The verdict, if the host's domain is already certain.
     pub fn settled(&self, host: Host, labels: &Requirements) -> Option<bool> {
-        let count = if self.group.by_host() {
-            Some(self.group.hosts.get(&host).unwrap_or(&0))
-        } else {
-            self.group.domains.get(&labels.get(self.group.key)?.single()?)
-        };
-        Some(count.is_some_and(|&count| self.counts.contains(&count.into())))
+        if self.group.by_host() {
+            return Some(self.allows(self.group.on_host(host)));
+        }
+        let domain = labels.get(self.group.key)?.single()?;
+        Some(matches!(self.group.position(domain), Some(at) if self.allows(self.group.domains[at].1)))
     }
 
-    /// The constraints that Karpenter might put on a host whose domain is open. Where there are
-    /// several it picks one at random; they come by name.
-    pub fn choices(&self, labels: &Requirements, symbols: &'a Symbols) -> Vec<Constraint> {
-        let possible = labels.get(self.group.key);
-        let mut allowed: Vec<(Sym, u32)> = (self.own_domains(symbols))
-            .filter(|&(domain, count)| {
-                self.counts.contains(&count.into())
-                    && possible.is_none_or(|possible| possible.allows(domain, symbols))
-            })
-            .collect();
-        let Some(least) = allowed.iter().map(|&(_, count)| count).min() else { return Vec::new() };
-        let starts_group = self.group.kind == Kind::Affinity && least == 0;
-        if self.group.kind != Kind::Spread && !starts_group {
-            return alloc::vec![Constraint::one_of(allowed.into_iter().map(|(domain, _)| domain))];
+    /// Replaces `open` with the domains, by name, that a host could be narrowed to. Whether Karpenter
+    /// picks one of them at random; if not, it takes all.
+    pub fn open_domains(&self, labels: &Requirements, symbols: &Symbols, open: &mut Vec<Sym>) -> bool {
+        let starts_group = self.group.kind == Kind::Affinity && self.allows(0);
+        let picks = self.group.kind == Kind::Spread || starts_group;
+        let (possible, mut least) = (labels.get(self.group.key), u32::MAX);
+        open.clear();
+        for &(domain, count) in &self.group.domains {
+            if self.allows(count)
+                && count <= least
+                && permits(self.wanted, domain, symbols)
+                && permits(possible, domain, symbols)
+            {
+                if picks && count < least {
+                    least = count;
+                    open.clear();
+                }
+                open.push(domain);
+            }
         }
-        allowed.retain(|&(_, count)| count == least);
-        allowed.order_by_key(|&(domain, _)| &symbols[domain]);
-        allowed.into_iter().map(|(domain, _)| Constraint::exactly(domain)).collect()
+        picks
+    }
+
+    /// The constraints that Karpenter might put on a host whose domain is open, by name.
+    pub fn choices(&self, labels: &Requirements, symbols: &Symbols) -> Vec<Constraint> {
+        let mut open = Vec::new();
+        if self.open_domains(labels, symbols, &mut open) || open.is_empty() {
+            return open.into_iter().map(Constraint::exactly).collect();
+        }
+        alloc::vec![Constraint::one_of(open)]
     }
 
     /// The key that a choice constrains. The tally itself goes by the key as written.
@@ -108,9 +126,66 @@ impl<'a> Rule<'a> {
     }
 }
 
-/// A quick test that rules out most hosts.
-pub fn any_forbids(rules: &[Rule], host: Host, labels: &Requirements) -> bool {
-    rules.iter().any(|rule| rule.settled(host, labels) == Some(false))
+#[inline(always)]
+fn permits(constraint: Option<&Constraint>, domain: Sym, symbols: &Symbols) -> bool {
+    let Some(constraint) = constraint else { return true };
+    constraint.allows(domain, symbols)
+}
+
+/// Whether a rule on a key other than the hostname shuts the domain that these labels are in.
+#[inline(always)]
+pub fn domain_forbids(rules: &[Rule], labels: &Requirements) -> bool {
+    for rule in rules {
+        if !rule.group.by_host() && matches!(rule.settled(Host::Claim(0), labels), Some(false)) {
+            return true;
+        }
+    }
+    false
+}
+
+/// What the rules on the hostname say. Counts only grow, so a host with too many pods gets a mark.
+pub fn by_hostname(rules: &[Rule], host: Host, marks: &mut u64) -> Verdict {
+    let mut verdict = Verdict::Takes;
+    for rule in rules {
+        if rule.group.by_host() {
+            let count = rule.group.on_host(host);
+            if i64::from(count) > *rule.counts.end() {
+                *marks |= rule.mark;
+                return Verdict::Never;
+            }
+            if !rule.allows(count) {
+                verdict = Verdict::NotNow;
+            }
+        }
+    }
+    verdict
+}
+
+/// Hands out a bit for each ceiling of each hostname group that is worth one.
+#[derive(Default)]
+pub struct Marks(Table);
+
+impl Marks {
+    /// With fewer hosts to pass over, a bit saves nothing.
+    const LEAST_HOSTS: usize = 16;
+
+    /// If so, it is time to start over, and for hosts to forget their marks.
+    pub fn is_spent(&self) -> bool {
+        self.0.len() == u64::BITS as usize
+    }
+
+    pub fn give(&mut self, rule: &mut Rule) {
+        if rule.group.hosts.len() < Self::LEAST_HOSTS || rule.group.kind == Kind::Affinity {
+            return;
+        }
+        let (group, ceiling) = (rule.membership.group, *rule.counts.end() as usize);
+        let mut bit = self.0.get(group, ceiling);
+        if bit == 0 && !self.is_spent() {
+            bit = self.0.len() + 1;
+            self.0.set(group, ceiling, bit);
+        }
+        rule.mark = if bit == 0 { 0 } else { 1 << (bit - 1) };
+    }
 }
 
 /// Offers `accept` each way of narrowing `labels` that obeys every rule, until it takes one.

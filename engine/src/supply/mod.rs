@@ -6,6 +6,7 @@ mod labels;
 pub mod offerings;
 pub mod overlay;
 pub mod suitability;
+pub mod words;
 pub mod zones;
 
 use alloc::sync::Arc;
@@ -160,7 +161,7 @@ impl InstanceTypes {
         let mut matches = self.matches.borrow_mut();
         let known = matches.entry(key).or_default();
         match known.get(constraint) {
-            Some(matching) => types.intersect_with(matching),
+            Some(matching) => words::keep(types, matching.as_slice()),
             None => {
                 let matching = labels.matching(constraint, symbols);
                 types.intersect_with(&matching);

@@ -21,6 +21,7 @@ pub use workload::*;
 
 use crate::base::Set;
 use crate::base::finding::Finding;
+use crate::base::order::position;
 use crate::base::origin::{At, Origin, Origins};
 use crate::base::quantity::Quantity;
 use crate::base::symbol::{Sym, Symbols};
@@ -127,7 +128,8 @@ pub struct Labels(Vec<Label>);
 
 impl Labels {
     pub fn find(&self, key: Sym) -> Option<&Label> {
-        self.0.binary_search_by_key(&key, |label| label.key).ok().map(|index| &self.0[index])
+        let Ok(index) = position(&self.0, key.index(), |label| label.key.index()) else { return None };
+        Some(&self.0[index])
     }
 
     pub fn get(&self, key: Sym) -> Option<Sym> {
@@ -135,7 +137,7 @@ impl Labels {
     }
 
     pub fn insert(&mut self, label: Label) {
-        match self.0.binary_search_by_key(&label.key, |known| known.key) {
+        match position(&self.0, label.key.index(), |known| known.key.index()) {
             Ok(index) => self.0[index] = label,
             Err(index) => self.0.insert(index, label),
         }
