@@ -325,7 +325,7 @@ mod tests {
             lineup.set_headroom(host, &[Quantity(cpu), Quantity(memory), Quantity::ONE]);
             lineup.insert(&mut line, host, turn);
 
-            let (run, after) = (step / 8 + 1, draw(3) * 4 << 32);
+            let (run, after) = (step / 8 + 1, (draw(3) * 4) << 32);
             let need = need((run * 37 % 100) as i64, (run * 61 % 100) as i64, run % 2, run as u32);
             let verdict = |host: usize| match host as u64 {
                 host if need.marks == 1 && host % 3 == 0 => (Verdict::Never, 1),
