@@ -26,8 +26,8 @@ impl FirstPass {
     }
 
     /// How many pods it places, and how many claims it opens.
-    pub fn solve(&self) -> (usize, usize) {
+    pub fn solve(&self) -> [usize; 2] {
         let pass = solve(&self.cluster, &self.pods);
-        (pass.placements.len(), pass.claims.len())
+        [pass.placements.len(), pass.claims.len()]
     }
 }

@@ -111,6 +111,22 @@ impl Simulation {
     }
 }
 
+/// For `time-pass.ts`, so that the benchmark times the very module that is shipped.
+#[wasm_bindgen]
+pub struct FirstPass(engine::FirstPass);
+
+#[wasm_bindgen]
+impl FirstPass {
+    #[wasm_bindgen(constructor)]
+    pub fn load(input: &mut Input, catalog: &Catalog) -> FirstPass {
+        Self(engine::FirstPass::load(&mut input.input, catalog.0.clone()))
+    }
+
+    pub fn solve(&self) -> Vec<usize> {
+        self.0.solve().into()
+    }
+}
+
 /// The manifests, with only the fields that scheduling reads.
 #[wasm_bindgen(js_name = exportSources)]
 pub fn export(names: Vec<String>, texts: Vec<String>, options: &str) -> Result<String, JsError> {

@@ -52,12 +52,24 @@ pub fn build(build: Build) -> Result<()> {
     typescript::write()
 }
 
+/// The engine's module alone, as it is shipped.
+pub fn build_engine() -> Result<()> {
+    let engine = &MODULES[0];
+    shell::run(&mut cargo_build_of(Build::Small, std::slice::from_ref(engine))?)?;
+    engine.generate_bindings()?;
+    shrink::optimize(&engine.output())
+}
+
 /// The command that compiles the modules' crates, which are empty on any other target.
 pub fn cargo_build(build: Build) -> Result<Command> {
+    cargo_build_of(build, &MODULES)
+}
+
+fn cargo_build_of(build: Build, modules: &[Module]) -> Result<Command> {
     add_target()?;
     let mut cargo = shell::cargo();
     cargo.args(["build", "--profile", "wasm", "--target", TARGET]);
-    for module in &MODULES {
+    for module in modules {
         cargo.args(["--package", module.package]);
     }
     if build == Build::Small {

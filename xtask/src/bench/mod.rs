@@ -1,9 +1,10 @@
-//! `cargo xtask bench`: times the release build of `dryfit plan` against the project's targets.
+//! `cargo xtask bench`: times the release builds against the project's targets.
 
 mod dump;
 mod hostile;
 mod large;
 mod manifests;
+mod speed;
 
 use std::env::consts::EXE_SUFFIX;
 use std::fs::{self, File};
@@ -13,6 +14,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 use dryfit_engine::report::Summary;
 use wait4::Wait4;
 
@@ -22,9 +24,25 @@ const MEGABYTE: u64 = 1_000_000;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// The parts to run; all of them by default
+    parts: Vec<Part>,
     /// How many times to run each benchmark
     #[arg(long, default_value_t = 11, value_parser = clap::value_parser!(u16).range(1..))]
     runs: u16,
+    #[command(flatten)]
+    speed: speed::Options,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    /// `dryfit plan` on everyday inputs
+    Plan,
+    /// A whole cluster's dump, and an input past each limit
+    Large,
+    /// Pastes that repeat one awkward thing
+    Hostile,
+    /// One pass on the seeded workloads: natively, in WebAssembly and beside Karpenter
+    Speed,
 }
 
 struct Benchmark {
@@ -74,18 +92,36 @@ fn benchmarks() -> [Benchmark; 6] {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    shell::run(shell::cargo().args(["build", "--release", "--package", "dryfit"]))?;
+    // In one call, so that the engine is compiled once.
+    let programs = ["-p", "dryfit", "-p", "dryfit-engine", "--bin", "dryfit", "--example", "time_pass"];
+    shell::run(shell::cargo().args(["build", "--release"]).args(programs))?;
     let target = shell::target_dir()?;
     let (binary, folder) = (target.join(format!("release/dryfit{EXE_SUFFIX}")), target.join("bench"));
     fs::create_dir_all(&folder)?;
 
-    println!("Median of {} runs, from process start. The inputs are in {}.\n", args.runs, folder.display());
+    let mut missed: Vec<String> = Vec::new();
+    let owned = |names: Vec<&str>| Vec::from_iter(names.into_iter().map(String::from));
+    for part in if args.parts.is_empty() { Part::value_variants() } else { &args.parts } {
+        missed.extend(match part {
+            Part::Plan => owned(plans(&binary, &folder, args.runs)?),
+            Part::Large => owned(large::run(&binary, &folder)?),
+            Part::Hostile => owned(hostile::run(&binary, &folder)?),
+            Part::Speed => speed::run(&args.speed, &folder, args.runs)?,
+        });
+    }
+    ensure!(missed.is_empty(), "missed the target: {}", missed.join(", "));
+    Ok(())
+}
+
+/// Returns the names of those that miss their target.
+fn plans(binary: &Path, folder: &Path, runs: u16) -> Result<Vec<&'static str>> {
+    println!("Median of {runs} runs, from process start. The inputs are in {}.\n", folder.display());
     println!("benchmark      pods  nodes      median     fastest     slowest  peak memory  target");
     let mut missed = Vec::new();
     for benchmark in benchmarks() {
         let input = folder.join(benchmark.name).with_extension("yaml");
         fs::write(&input, &benchmark.manifests)?;
-        let runs = (0..args.runs).map(|_| measure(&binary, &input));
+        let runs = (0..runs).map(|_| measure(binary, &input));
         let mut runs = runs.collect::<Result<Vec<_>>>().context(benchmark.name)?;
         let summary = summary(&input)?;
         ensure!(
@@ -112,10 +148,7 @@ pub fn run(args: &Args) -> Result<()> {
         );
         missed.extend((!met).then_some(benchmark.name));
     }
-    missed.extend(large::run(&binary, &folder)?);
-    missed.extend(hostile::run(&binary, &folder)?);
-    ensure!(missed.is_empty(), "missed the target: {}", missed.join(", "));
-    Ok(())
+    Ok(missed)
 }
 
 /// Wall time and peak resident bytes of one plan, which is left beside its input.

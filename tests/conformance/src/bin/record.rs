@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser};
 use dryfit_conformance::karpenter::agreement::Agreement;
 use dryfit_conformance::karpenter::prediction::Prediction;
-use dryfit_conformance::karpenter::recorder::{Recorder, Tools};
+use dryfit_conformance::karpenter::recorder::{Recorder, Tools, timing};
 use dryfit_conformance::karpenter::recording::{self, Recording};
 use dryfit_conformance::karpenter::scenarios;
 use dryfit_conformance::scenario::Scenario;
@@ -21,6 +21,14 @@ enum Task {
     Seeds(Seeds),
     /// Prints a recording's manifest, and how dryfit differs from it
     Show { id: String },
+    /// Times Karpenter's first pass on a manifest of bare Pods, for `cargo xtask bench`
+    Time {
+        manifest: PathBuf,
+        #[command(flatten)]
+        tools: Tools,
+        #[arg(long, hide = true)]
+        lane: Option<u64>,
+    },
 }
 
 #[derive(Args)]
@@ -55,6 +63,14 @@ struct Seeds {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Show { id } => show(&Recording::load(&id)?),
+        Task::Time { lane: None, .. } => start_lanes(1),
+        Task::Time { manifest, tools, .. } => {
+            println!(
+                "{}",
+                serde_json::to_string(&timing::first_pass(&tools, &fs::read_to_string(manifest)?)?)?
+            );
+            Ok(())
+        }
         Task::Seeds(seeds) => match seeds.lane {
             Some(lane) => run_lane(&seeds, lane),
             None => start_lanes(seeds.lanes),

@@ -22,6 +22,13 @@ pub enum Shape {
     Busy,
 }
 
+impl Shape {
+    /// Karpenter can be given these as they are, with no other controller.
+    pub fn is_bare_pods(self) -> bool {
+        matches!(self, Self::Mixed | Self::Distinct)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Workload {
     pub shape: Shape,

@@ -5,6 +5,7 @@ mod log;
 mod passes;
 mod settle;
 mod stage;
+pub mod timing;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -51,11 +52,15 @@ impl Recorder {
     /// Karpenter's metrics and health probes listen on every interface, so this refuses to start where
     /// there is any but loopback.
     pub fn start(tools: &Tools, region: &str) -> Result<Self> {
+        Self::serving(tools, &catalog_folder(), region)
+    }
+
+    fn serving(tools: &Tools, snapshots: &Path, region: &str) -> Result<Self> {
         let interfaces = fs::read_to_string("/proc/net/dev")?;
         let mut names = interfaces.lines().filter_map(|line| Some(line.split_once(':')?.0.trim()));
         ensure!(names.all(|name| name == "lo"), "the recorder needs a network namespace with loopback alone");
 
-        let aws = LocalAws::start(&tools.python, &catalog_folder(), region)?;
+        let aws = LocalAws::start(&tools.python, snapshots, region)?;
         let plane = ControlPlane::start(&Components::default())?;
         let mut command = Command::new(Programs::find()?.controller_manager);
         command.env_clear().current_dir(plane.folder()).arg("--kubeconfig").arg(plane.kubeconfig()).args([
