@@ -43,48 +43,53 @@ pub fn ordered<K: Ord, V>(entries: impl IntoIterator<Item = (K, V)>) -> BTreeMap
     map
 }
 
-/// The numbers of rows that have `width` words each, in the rows' stable order. For long lists: it
-/// makes no call to compare two rows, and merges the runs that are in order already.
-pub fn order_rows(words: &[u64], width: usize) -> Vec<usize> {
+/// The numbers of rows that have `width` words each, in the rows' stable order. For long lists: it is
+/// a radix sort, which passes over the bits that all rows share and the columns that are in order.
+pub fn order_rows(words: &[u64], width: usize) -> Vec<u32> {
     let count = words.len() / width;
-    let (mut from, mut into, mut ends) = (alloc::vec![0; count], alloc::vec![0; count], Vec::new());
-    for (row, place) in from.iter_mut().enumerate() {
-        *place = row;
-        if row + 1 == count || precedes(words, width, row + 1, row) {
-            ends.push(row + 1);
+    let (mut from, mut into) = (Vec::from_iter(0..count as u32), alloc::vec![0; count]);
+    let mut keys = alloc::vec![0; count];
+    for column in (0..width).rev() {
+        let mut varying = read_column(&words[column.min(words.len())..], width, &from, &mut keys);
+        while varying != 0 {
+            let shift = varying.trailing_zeros();
+            deal(&keys, shift, &from, &mut into);
+            core::mem::swap(&mut from, &mut into);
+            varying &= !(0xff << shift);
         }
-    }
-    while ends.len() > 1 {
-        let (mut start, mut run) = (0, 0);
-        while run < ends.len() {
-            let end = ends[if run + 1 < ends.len() { run + 1 } else { run }];
-            merge(words, width, &from[start..end], ends[run] - start, &mut into[start..end]);
-            (ends[run / 2], start, run) = (end, end, run + 2);
-        }
-        ends.truncate(run / 2);
-        core::mem::swap(&mut from, &mut into);
     }
     from
 }
 
-fn merge(words: &[u64], width: usize, from: &[usize], middle: usize, into: &mut [usize]) {
-    let (mut left, mut right) = (0, middle);
-    for place in into {
-        if left == middle || (right < from.len() && precedes(words, width, from[right], from[left])) {
-            (*place, right) = (from[right], right + 1);
-        } else {
-            (*place, left) = (from[left], left + 1);
-        }
+/// Copies the first word of each row. Returns the bits in which they differ, unless `order` suits them.
+fn read_column(words: &[u64], width: usize, order: &[u32], keys: &mut [u64]) -> u64 {
+    let (mut varying, mut sorted, mut last, mut at) = (0, true, 0, 0);
+    while at < order.len() {
+        let row = order[at] as usize;
+        let key = words[row * width];
+        (varying, sorted) = (varying | key ^ words[0], sorted & (last <= key));
+        (keys[row], last, at) = (key, key, at + 1);
     }
+    if sorted { 0 } else { varying }
 }
 
-#[inline(always)]
-fn precedes(words: &[u64], width: usize, a: usize, b: usize) -> bool {
-    let (mut a, mut b, last) = (a * width, b * width, a * width + width - 1);
-    while a < last && words[a] == words[b] {
-        (a, b) = (a + 1, b + 1);
+/// Orders the rows by eight bits of their keys.
+fn deal(keys: &[u64], shift: u32, from: &[u32], into: &mut [u32]) {
+    let (mut places, mut at) = ([0_u32; 256], 0);
+    while at < keys.len() {
+        places[(keys[at] >> shift) as u8 as usize] += 1;
+        at += 1;
     }
-    words[a] < words[b]
+    let (mut before, mut digit) = (0, 0);
+    while digit < places.len() {
+        (places[digit], before, digit) = (before, before + places[digit], digit + 1);
+    }
+    at = 0;
+    while at < from.len() {
+        let place = &mut places[(keys[from[at] as usize] >> shift) as u8 as usize];
+        into[*place as usize] = from[at];
+        (*place, at) = (*place + 1, at + 1);
+    }
 }
 
 /// As `binary_search_by_key`, for the inner loops: compiled for size, that makes calls at each step.
@@ -148,9 +153,10 @@ mod tests {
             assert_eq!((&direct, &cached), (&wanted, &wanted));
 
             let key = |at: u32| i64::from(at * step % 23 / 2);
-            let rows = (0..count).flat_map(|at| [descending(1 - key(at) / 4), (key(at) % 4) as u64]);
+            let rows = (0..count)
+                .flat_map(|at| [descending(1 - key(at) / 4), (key(at) % 4) as u64 * 0x1234_5678_9abc]);
             let order = order_rows(&rows.collect::<Vec<_>>(), 2);
-            assert_eq!(order, wanted.iter().map(|it| it.1 as usize).collect::<Vec<_>>());
+            assert_eq!(order, wanted.iter().map(|it| it.1).collect::<Vec<_>>());
         }
     }
 }

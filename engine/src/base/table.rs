@@ -38,8 +38,19 @@ impl Table {
         (slot.0, slot.1) = (key, value as u32);
     }
 
+    /// Numbers lists from 1 up. `list` is the number of all but the `last` item, or 0 for none.
+    pub fn extended(&mut self, list: usize, last: usize) -> usize {
+        match self.get(list, last) {
+            0 => {
+                self.set(list, last, self.len + 1);
+                self.len
+            }
+            known => known,
+        }
+    }
+
     fn grow(&mut self) {
-        let mut grown = alloc::vec![(0, 0); (self.slots.len() * 4).max(16)];
+        let mut grown = alloc::vec![(0, 0); (self.slots.len() * 2).max(16)];
         let slots = grown.as_mut_slice();
         for &(key, value) in &self.slots {
             if value != 0 {

@@ -14,6 +14,7 @@ use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::cell::{Ref, RefCell};
 
 use self::class::{PodClass, Role, Traits};
 use self::daemons::Daemon;
@@ -21,6 +22,7 @@ use self::node::{Node, Usage};
 use self::pool::Pool;
 use self::selectors::Selectors;
 use crate::base::Map;
+use crate::base::order::Order;
 use crate::base::origin::{At, Origin};
 use crate::base::symbol::{Sym, Symbols};
 use crate::scheduling::resources::Resources;
@@ -137,6 +139,8 @@ pub struct Cluster {
     classes: Vec<PodClass>,
     kins: Map<Traits, ClassId>,
     nodes: Vec<Option<Node>>,
+    /// As they last were. Few change between passes, and a list that is nearly in order sorts quickly.
+    by_name: RefCell<Vec<NodeId>>,
     usage: Vec<Usage>,
     pods: Vec<Option<Pod>>,
     taken: Taken,
@@ -159,6 +163,7 @@ impl Cluster {
             classes: Vec::new(),
             kins: Map::default(),
             nodes: Vec::new(),
+            by_name: RefCell::default(),
             usage: Vec::new(),
             pods: Vec::new(),
             taken: Taken::default(),
@@ -202,6 +207,16 @@ impl Cluster {
 
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
         self.nodes.iter().enumerate().filter_map(|(index, node)| Some((NodeId::new(index), node.as_ref()?)))
+    }
+
+    pub fn nodes_by_name(&self) -> Ref<'_, Vec<NodeId>> {
+        let (mut known, mut listed) = (self.by_name.take(), alloc::vec![false; self.nodes.len()]);
+        known.retain(|id| self.nodes.get(id.index()).is_some_and(Option::is_some));
+        known.iter().for_each(|id| listed[id.index()] = true);
+        known.extend(self.nodes().map(|(id, _)| id).filter(|id| !listed[id.index()]));
+        known.order_by_cached_key(|&id| (&self.symbols[self.node(id).name], id));
+        self.by_name.replace(known);
+        self.by_name.borrow()
     }
 
     pub fn pods(&self) -> impl Iterator<Item = (PodId, &Pod)> {

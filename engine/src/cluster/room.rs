@@ -31,7 +31,7 @@ impl Ladder {
         let width = count.div_ceil(words::BITS);
         let (mut ladder, mut last) = (Self { amounts: Vec::new(), sets: alloc::vec![0; width], width }, 0);
         for &index in &order_rows(&keys, 1) {
-            let rungs = ladder.amounts.len();
+            let (index, rungs) = (index as usize, ladder.amounts.len());
             if rungs == 0 || keys[index] != last {
                 if rungs > 0 {
                     ladder.sets.extend_from_within((rungs - 1) * width..);

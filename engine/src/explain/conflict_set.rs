@@ -106,9 +106,10 @@ impl<'a> ConflictSet<'a> {
     ) -> Option<(usize, &'a Offer)> {
         [alloc::vec![true; self.all.len()], self.needed.clone()].into_iter().find_map(|mut active| {
             active[member] = false;
-            self.survivors(&active, usize::MAX)
-                .into_iter()
-                .min_by_key(|&(index, offer)| (distance(index), offer.price))
+            let survivors = self.survivors(&active, usize::MAX);
+            let by_type = survivors.chunk_by(|a, b| a.0 == b.0);
+            let cheapest = by_type.filter_map(|offers| offers.iter().min_by_key(|(_, offer)| offer.price));
+            cheapest.copied().min_by_key(|&(index, offer)| (distance(index), offer.price))
         })
     }
 

@@ -61,6 +61,12 @@ impl Resources {
         self.core[at].0
     }
 
+    /// Whether it has one pod slot, and otherwise only CPU and memory.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.bulk(2) == Quantity::ONE.0 && self.bulk(3) == 0 && self.extended.is_empty()
+    }
+
     pub fn extended(&self) -> &[(Sym, Quantity)] {
         &self.extended
     }

@@ -102,13 +102,13 @@ impl<'a> Claim<'a> {
     /// Adds the pod if a witness shows that it fits. `stock` is that of the requirements that the claim
     /// has with the pod, which the caller keeps; `narrows` says whether they are new.
     pub(super) fn add_by_witness(&mut self, candidate: &Candidate, stock: &Stock, narrows: bool) -> bool {
-        let (class, room) = (candidate.class, &candidate.cluster.pools[self.pool].room);
+        let room = &candidate.cluster.pools[self.pool].room;
         let witness = match self.witness {
             Some(own) if !narrows || words::has(&stock.types, own) => own,
             _ if words::has(&self.types, stock.roomiest) => stock.roomiest,
             _ => return false,
         };
-        if !class.ports.is_empty() || !room.left(witness).holds_both(&self.requests, &class.requests) {
+        if !candidate.ports.is_empty() || !room.left(witness).holds_both(&self.requests, candidate.requests) {
             return false;
         }
         let fresh = narrows || self.pods.is_empty();
@@ -119,11 +119,11 @@ impl<'a> Claim<'a> {
         while at < BULK.len() {
             let most = if fresh { stock.most[at].0 - self.requests.bulk(at) } else { i64::MAX };
             let left = &mut self.headroom[at].0;
-            *left = if most < *left { most } else { *left } - class.requests.bulk(at);
+            *left = if most < *left { most } else { *left } - candidate.requests.bulk(at);
             at += 1;
         }
         self.pods.push(candidate.pod);
-        self.requests.add(&class.requests);
+        self.requests.add(candidate.requests);
         (self.witness, self.outgrown) = (Some(witness), true);
         true
     }
@@ -136,13 +136,13 @@ impl<'a> Claim<'a> {
 
     /// The types that have the room and the ports for one more pod, if any do.
     pub(super) fn fitting(&mut self, candidate: &Candidate) -> Option<TypeSet> {
-        let (class, room) = (candidate.class, &candidate.cluster.pools[self.pool].room);
-        if port_clash(&class.ports, &self.ports).is_some() {
+        let room = &candidate.cluster.pools[self.pool].room;
+        if port_clash(candidate.ports, &self.ports).is_some() {
             return None;
         }
         let mut fitting = self.types.clone();
-        room.keep_fitting(&self.requests.plus(&class.requests), &mut fitting);
-        room.keep_port_free(&class.ports, &mut fitting);
+        room.keep_fitting(&self.requests.plus(candidate.requests), &mut fitting);
+        room.keep_port_free(candidate.ports, &mut fitting);
         if !words::is_empty(&fitting) {
             return Some(fitting);
         }
@@ -241,10 +241,10 @@ impl<'a> Claim<'a> {
 
     /// Whether its requirements change.
     pub(super) fn add(&mut self, candidate: &Candidate, admission: Admission, held: &mut Taken) -> bool {
-        let (class, room) = (candidate.class, &candidate.cluster.pools[self.pool].room);
+        let room = &candidate.cluster.pools[self.pool].room;
         self.pods.push(candidate.pod);
-        self.requests.add(&class.requests);
-        self.ports.extend(&class.ports);
+        self.requests.add(candidate.requests);
+        self.ports.extend(candidate.ports);
         self.types = admission.types;
         admission.reservations.iter().for_each(|&id| *held.entry(id).or_default() += 1);
         self.reservations.iter().for_each(|&id| *held.entry(id).or_default() -= 1);

@@ -7,10 +7,11 @@ use super::form::Form;
 use super::lineup::Need;
 use super::rule::Rule;
 use super::topology::Term;
-use crate::base::names;
 use crate::cluster::class::PodClass;
 use crate::cluster::pool::Pool;
-use crate::cluster::{ClassId, Cluster, PodId};
+use crate::cluster::{Cluster, PodId};
+use crate::manifest::model::HostPort;
+use crate::scheduling::resources::Resources;
 
 /// One form of the pods of one kin.
 pub struct Demand<'a> {
@@ -24,16 +25,25 @@ pub struct Demand<'a> {
     pub terms: Option<Vec<Term>>,
     /// In order, the pools that are not out of the question.
     pub pools: Vec<usize>,
-    /// The class that was last tried, whether a hostname rule bound it, and its run.
-    last: Cell<Option<(ClassId, bool, u32)>>,
+    last: Cell<Option<Tried<'a>>>,
+}
+
+#[derive(Clone, Copy)]
+struct Tried<'a> {
+    cohort: u32,
+    size: &'a PodClass,
+    /// A hostname rule bound it.
+    by_host: bool,
+    run: u32,
 }
 
 /// One pod, in one form, as the pass stands.
-pub struct Candidate<'a> {
+pub struct Candidate<'a, 'c> {
     pub cluster: &'a Cluster,
     pub pod: PodId,
-    pub class: &'a PodClass,
-    pub demand: &'a Demand<'a>,
+    pub requests: &'a Resources,
+    pub ports: &'a [HostPort],
+    pub demand: &'a Demand<'c>,
     pub rules: &'a [Rule<'a>],
     pub need: &'a Need,
 }
@@ -52,29 +62,32 @@ impl<'a> Demand<'a> {
     /// The pod carries on the last one's run if every host that refused that for good refuses it too.
     pub fn need(
         &self,
-        cluster: &Cluster,
-        id: ClassId,
+        cohort: u32,
+        size: &'a PodClass,
         rules: &[Rule],
         relaxed: bool,
         runs: &mut u32,
     ) -> Need {
-        let (class, mut by_host, mut marks) = (cluster.class(id), false, 0);
+        let (mut by_host, mut marks) = (false, 0);
         for rule in rules {
             by_host |= rule.group.by_host();
             marks |= rule.mark;
         }
         // A hostname rule or a port refuses more hosts, so either may follow a pod without, but not lead.
-        let alike = |last: &PodClass| last.requests.same(&class.requests) && last.ports.is_empty();
+        let follows = |last: &Tried| {
+            (last.cohort == cohort || !last.by_host)
+                && (core::ptr::eq(last.size, size)
+                    || (last.size.requests.same(&size.requests) && last.size.ports.is_empty()))
+        };
         let run = match self.last.get() {
-            Some((last, bound, run)) if last == id || (!bound && alike(cluster.class(last))) => run,
+            Some(last) if follows(&last) => last.run,
             _ => {
                 *runs += 1;
                 *runs
             }
         };
-        self.last.set(Some((id, by_host, run)));
-        let (cpu, memory) = (class.requests.get(names::CPU).0, class.requests.get(names::MEMORY).0);
-        Need { cpu, memory, marks, run, relaxed }
+        self.last.set(Some(Tried { cohort, size, by_host, run }));
+        Need { cpu: size.requests.bulk(0), memory: size.requests.bulk(1), marks, run, relaxed }
     }
 }
 

@@ -9,7 +9,6 @@ use super::group::Host;
 use super::lineup::{Headroom, Line, Lineup, Verdict};
 use super::rule;
 use crate::base::names;
-use crate::base::order::Order;
 use crate::cluster::node::{Node, Phase, Usage};
 use crate::cluster::{Attachment, Cluster, NodeId};
 use crate::manifest::model::HostPort;
@@ -29,15 +28,12 @@ pub struct Existing<'a> {
 impl<'a> Existing<'a> {
     pub fn new(cluster: &'a Cluster) -> Self {
         let (mut order, mut starting) = (Vec::new(), Vec::new());
-        for (id, node) in cluster.nodes() {
-            match node.phase {
+        for &id in &*cluster.nodes_by_name() {
+            match cluster.node(id).phase {
                 Phase::Initialized => order.push(id),
                 Phase::Starting | Phase::InFlight => starting.push(id),
                 Phase::Deleting => {}
             }
-        }
-        for ids in [&mut order, &mut starting] {
-            ids.order_by_cached_key(|&id| &cluster.symbols[cluster.node(id).name]);
         }
         order.append(&mut starting);
 
@@ -109,10 +105,10 @@ impl<'a> ExistingNode<'a> {
 
     /// Takes the pod if it can. Its taints and requirements are known to suit.
     fn offer(&mut self, candidate: &Candidate) -> Verdict {
-        let Candidate { cluster, class, rules, .. } = *candidate;
+        let Candidate { cluster, requests, ports, rules, .. } = *candidate;
         let (pod, form, symbols) = (cluster.pod(candidate.pod), &candidate.demand.form, &cluster.symbols);
-        let clashes = |taken| port_clash(&class.ports, taken).is_some();
-        if !class.requests.fits_in(&self.room) || clashes(&self.usage.ports) || clashes(&self.ports) {
+        let clashes = |taken| port_clash(ports, taken).is_some();
+        if !requests.fits_in(&self.room) || clashes(&self.usage.ports) || clashes(&self.ports) {
             return Verdict::Never;
         }
         // Karpenter knows a driver's limit only from the CSINode, which comes once the node has joined.
@@ -128,8 +124,8 @@ impl<'a> ExistingNode<'a> {
             })
         });
         let Some(changed) = changed else { return Verdict::NotNow };
-        self.room.subtract(&class.requests);
-        self.ports.extend(&class.ports);
+        self.room.subtract(requests);
+        self.ports.extend(ports);
         self.volumes.extend(&pod.volumes);
         if let Some(requirements) = changed {
             self.requirements = Cow::Owned(requirements);

@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use super::written::{Fault, NodeClaim};
-use crate::base::order::Order;
+use crate::base::order::{Order, order_rows};
 use crate::base::quantity::Quantity;
 use crate::base::symbol::{Sym, Symbols};
 use crate::base::{Set, names};
@@ -56,11 +56,12 @@ pub fn open_offers<'a>(
         };
         choices.extend(offerings.of(index).iter().filter(usable).map(|offer| Choice { index, offer }));
     }
-    choices.order_by_cached_key(|choice| {
-        let unreserved = offerings.slot(choice.offer).reservation.is_none();
-        (unreserved, choice.offer.price, choice.index, turns[choice.offer.slot as usize])
-    });
-    choices
+    let mut rows = Vec::with_capacity(choices.len() * 3);
+    for &Choice { index, offer } in &choices {
+        let (unreserved, turn) = (offerings.slot(offer).reservation.is_none(), turns[offer.slot as usize]);
+        rows.extend([unreserved.into(), offer.price.0, (index * turns.len() + turn.unwrap_or(0)) as u64]);
+    }
+    order_rows(&rows, 3).iter().map(|&at| choices[at as usize]).collect()
 }
 
 pub fn ranked_types(offers: &[Choice]) -> Vec<u32> {

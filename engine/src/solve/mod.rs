@@ -10,6 +10,7 @@ pub mod launch;
 mod lineup;
 mod planned;
 mod profile;
+mod queue;
 pub mod rule;
 pub mod topology;
 pub mod written;
@@ -23,10 +24,10 @@ use self::existing::Existing;
 use self::form::Form;
 use self::group::Host;
 use self::planned::Planned;
+use self::queue::{Queue, Waiting};
 use self::rule::{Marks, Membership};
 use self::topology::Topology;
-use crate::base::names;
-use crate::base::order::{descending, order_rows};
+use crate::base::order::Order;
 use crate::base::symbol::Symbols;
 use crate::base::table::Table;
 use crate::cluster::{ClassId, Cluster, PodId};
@@ -51,178 +52,154 @@ pub struct Placement {
     pub relaxations: usize,
 }
 
+/// Classes that differ in nothing but size, as far as a pass can tell.
+struct Cohort {
+    class: ClassId,
+    /// The position of its first demand.
+    demand: usize,
+    /// For each demand that has been tried.
+    memberships: Vec<Vec<Membership>>,
+}
+
 struct Solver<'a> {
     cluster: &'a Cluster,
     topology: Topology<'a>,
     nodes: Existing<'a>,
     claims: Planned<'a>,
     demands: Vec<Demand<'a>>,
-    /// By kin, the position of its first demand plus one.
-    kins: Table,
+    cohorts: Vec<Cohort>,
     /// By class and refusal, one more than the pods that had been placed when it last got that.
     refused: Table,
-    /// Of the pod at hand.
-    memberships: Vec<Membership>,
     marks: Marks,
     runs: u32,
     placements: Vec<Placement>,
 }
 
 pub fn solve<'a>(cluster: &'a Cluster, pods: &[PodId]) -> Pass<'a> {
-    let Queue { pods, classes, ignored: mut failures } = Queue::new(cluster, pods);
-    let mut solver = Solver {
-        cluster,
-        topology: Topology::new(cluster, &classes),
-        nodes: Existing::new(cluster),
-        claims: Planned::new(cluster),
-        demands: Vec::new(),
-        kins: Table::default(),
-        refused: Table::default(),
-        memberships: Vec::new(),
-        marks: Marks::default(),
-        runs: 0,
-        placements: Vec::with_capacity(pods.len()),
-    };
-    for &class in &classes {
-        let first = solver.first_demand(class);
-        solver.enrol(class, first);
-    }
+    let Queue { pods: mut ring, cohorts, ignored: mut failures } = Queue::new(cluster, pods);
+    let mut solver = Solver::new(cluster, &cohorts, ring.len());
 
-    // A pod that fails goes to the back, until a whole lap places nothing. The queue is a ring.
-    let (mut ring, mut front, mut back) = (pods, 0, 0);
-    let (size, mut waiting) = (ring.len(), ring.len());
+    // A pod that fails goes to the back, until a whole lap places nothing.
+    let (size, mut waiting, mut front, mut back) = (ring.len(), ring.len(), 0, 0);
     let next = |at: usize| if at + 1 == size { 0 } else { at + 1 };
     // With no pool to provision from, Karpenter does not even look at the nodes it has.
     let mut failures_in_a_row = if cluster.pools.iter().any(|pool| pool.provisions()) { 0 } else { size };
     while failures_in_a_row < waiting {
-        let pod = ring[front].0;
-        front = next(front);
-        match solver.place(pod) {
+        match solver.place(&ring[front]) {
             Ok(()) => (waiting, failures_in_a_row) = (waiting - 1, 0),
             Err(refusal) => {
-                ring[back] = (pod, refusal);
+                ring[front].refusal = refusal;
+                ring[back] = ring[front];
                 (back, failures_in_a_row) = (next(back), failures_in_a_row + 1);
             }
         }
+        front = next(front);
     }
     for _ in 0..waiting {
-        failures.push(ring[front]);
+        failures.push((ring[front].pod, ring[front].refusal));
         front = next(front);
     }
     Pass { claims: solver.claims.finish(cluster), placements: solver.placements, failures }
 }
 
-struct Queue {
-    /// Most CPU first, then most memory, then by rank. Each has its last refusal.
-    pods: Vec<(PodId, Refusal)>,
-    /// Theirs, in order.
-    classes: Vec<ClassId>,
-    ignored: Vec<(PodId, Refusal)>,
-}
-
-impl Queue {
-    fn new(cluster: &Cluster, all: &[PodId]) -> Self {
-        let (mut heeded, mut ignored) = (Vec::with_capacity(all.len()), Vec::new());
-        let (mut rows, mut queued) =
-            (alloc::vec![0; all.len() * 4], alloc::vec![false; cluster.classes().len()]);
-        for &id in all {
-            let pod = cluster.pod(id);
-            let class = cluster.class(pod.class);
-            if class.ignored.is_some() {
-                ignored.push((id, Refusal::Unfit));
-                continue;
+impl<'a> Solver<'a> {
+    fn new(cluster: &'a Cluster, classes: &[ClassId], pods: usize) -> Self {
+        let (mut demands, mut cohorts, mut kins) = (Vec::new(), Vec::new(), Table::default());
+        for &class in classes {
+            let kin = cluster.class(class).kin.index();
+            if kins.get(0, kin) == 0 {
+                kins.set(0, kin, demands.len() + 1);
+                let forms = Form::all(cluster, class);
+                let end = demands.len() + forms.len();
+                for form in forms {
+                    demands.push(Demand::new(cluster, demands.len(), form, demands.len() + 1 < end));
+                }
             }
-            let (rows, at) = (rows.as_mut_slice(), heeded.len() * 4);
-            rows[at] = descending(class.requests.get(names::CPU).0);
-            rows[at + 1] = descending(class.requests.get(names::MEMORY).0);
-            rows[at + 2] = u64::from(pod.rank[0]) << 32 | u64::from(pod.rank[1]);
-            rows[at + 3] = u64::from(pod.rank[2]);
-            queued[pod.class.index()] = true;
-            heeded.push(id);
+            cohorts.push(Cohort { class, demand: kins.get(0, kin) - 1, memberships: Vec::new() });
         }
-        let (mut pods, mut classes) = (Vec::with_capacity(heeded.len()), Vec::new());
-        for &at in &order_rows(&rows[..heeded.len() * 4], 4) {
-            pods.push((heeded[at], Refusal::Unfit));
-        }
-        for (index, &queued) in queued.iter().enumerate() {
-            if queued {
-                classes.push(ClassId::new(index));
-            }
-        }
-        Self { pods, classes, ignored }
-    }
-}
-
-impl Solver<'_> {
-    fn first_demand(&mut self, class: ClassId) -> usize {
-        let (kin, first) = (self.cluster.class(class).kin.index(), self.demands.len());
-        if let Some(known) = self.kins.get(0, kin).checked_sub(1) {
-            return known;
-        }
-        let forms = Form::all(self.cluster, class);
-        let end = first + forms.len();
-        for form in forms {
-            let id = self.demands.len();
-            self.demands.push(Demand::new(self.cluster, id, form, id + 1 < end));
-        }
-        self.kins.set(0, kin, first + 1);
-        first
+        let mut solver = Self {
+            cluster,
+            topology: Topology::new(cluster, classes),
+            nodes: Existing::new(cluster),
+            claims: Planned::new(cluster),
+            demands,
+            cohorts,
+            refused: Table::default(),
+            marks: Marks::default(),
+            runs: 0,
+            placements: Vec::with_capacity(pods),
+        };
+        // The first class to need a group sets it up.
+        let mut order = Vec::from_iter(0..classes.len());
+        order.order_by_key(|&cohort| classes[cohort]);
+        order.into_iter().for_each(|cohort| solver.enrol(cohort));
+        solver
     }
 
-    fn enrol(&mut self, class: ClassId, demand: usize) {
-        let demand = &mut self.demands[demand];
+    /// Gives a cohort the memberships of its next demand.
+    fn enrol(&mut self, cohort: usize) {
+        let cohort = &mut self.cohorts[cohort];
+        let demand = &mut self.demands[cohort.demand + cohort.memberships.len()];
         let terms = demand.terms.get_or_insert_with(|| self.topology.terms(&demand.form));
-        self.topology.join(terms, class, &mut self.memberships);
+        cohort.memberships.push(self.topology.join(terms, cohort.class));
     }
 
-    fn place(&mut self, id: PodId) -> Result<(), Refusal> {
-        let (pod, now) = (self.cluster.pod(id), self.placements.len() + 1);
+    fn place(&mut self, waiting: &Waiting) -> Result<(), Refusal> {
+        let (pod, class, now) = (waiting.pod, waiting.class.index(), self.placements.len() + 1);
         // Nothing has changed since a pod just like it failed.
-        if !self.refused.is_empty() && pod.volumes.is_empty() {
+        if !self.refused.is_empty() {
             for refusal in [Refusal::Unfit, Refusal::ReservationsHeld] {
-                if self.refused.get(pod.class.index(), refusal as usize) == now {
+                if self.refused.get(class, refusal as usize) == now
+                    && self.cluster.pod(pod).volumes.is_empty()
+                {
                     return Err(refusal);
                 }
             }
         }
-        let (first, mut relaxations) = (self.first_demand(pod.class), 0);
+        let (cohort, mut relaxations) = (waiting.cohort as usize, 0);
         loop {
-            match self.place_as(id, pod.class, first + relaxations, relaxations > 0) {
+            if self.cohorts[cohort].memberships.len() == relaxations {
+                self.enrol(cohort);
+            }
+            match self.place_as(waiting, relaxations) {
                 Ok(host) => {
-                    self.placements.push(Placement { pod: id, host, relaxations });
+                    self.placements.push(Placement { pod, host, relaxations });
                     return Ok(());
                 }
-                Err(Refusal::Unfit) if self.demands[first + relaxations].relaxes => relaxations += 1,
+                Err(Refusal::Unfit) if self.demands[self.cohorts[cohort].demand + relaxations].relaxes => {
+                    relaxations += 1
+                }
                 Err(refusal) => {
-                    self.refused.set(pod.class.index(), refusal as usize, now);
+                    self.refused.set(class, refusal as usize, now);
                     return Err(refusal);
                 }
             }
         }
     }
 
-    fn place_as(&mut self, pod: PodId, id: ClassId, demand: usize, relaxed: bool) -> Result<Host, Refusal> {
-        self.enrol(id, demand);
+    fn place_as(&mut self, waiting: &Waiting, relaxations: usize) -> Result<Host, Refusal> {
         if self.marks.is_spent() {
             self.marks = Marks::default();
             self.nodes.lineup.forget_marks();
             self.claims.lineup.forget_marks();
         }
-        let (cluster, class, demand) = (self.cluster, self.cluster.class(id), &self.demands[demand]);
-        let mut rules = self.topology.rules(&demand.form, &self.memberships);
+        let (cluster, cohort) = (self.cluster, &self.cohorts[waiting.cohort as usize]);
+        let (size, demand) = (cluster.class(waiting.size), &self.demands[cohort.demand + relaxations]);
+        let mut rules = self.topology.rules(&demand.form, &cohort.memberships[relaxations]);
         for rule in &mut rules {
             self.marks.give(rule);
         }
-        let need = demand.need(cluster, id, &rules, relaxed, &mut self.runs);
-        let candidate = Candidate { cluster, pod, class, demand, rules: &rules, need: &need };
+        let need = demand.need(waiting.cohort, size, &rules, relaxations > 0, &mut self.runs);
+        let (pod, requests, ports) = (waiting.pod, &size.requests, &*size.ports);
+        let candidate = Candidate { cluster, pod, requests, ports, demand, rules: &rules, need: &need };
 
         if let Some(node) = self.nodes.place(cluster, &candidate) {
-            self.topology.record(id, Host::Node(node.id), &node.node.taints, &node.requirements);
+            self.topology.record(cohort.class, Host::Node(node.id), &node.node.taints, &node.requirements);
             return Ok(Host::Node(node.id));
         }
         let at = self.claims.place(cluster, &candidate)?;
         let (pool, requirements) = self.claims.profile_of(at);
-        self.topology.record(id, Host::Claim(at), &cluster.pools[pool].spec.taints, requirements);
+        self.topology.record(cohort.class, Host::Claim(at), &cluster.pools[pool].spec.taints, requirements);
         Ok(Host::Claim(at))
     }
 }

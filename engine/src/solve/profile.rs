@@ -65,7 +65,7 @@ pub struct Profiles {
     with_demand: Table,
     /// By profile and list of domains.
     with_domains: Table,
-    /// Numbers each list that starts with a key, by the list without its last symbol and that symbol.
+    /// Numbers each list that starts with a key.
     lists: Table,
     domains: Vec<Sym>,
 }
@@ -127,9 +127,9 @@ impl Profiles {
 
     /// Narrows a profile to `self.domains`. The answer is as the memo has it.
     fn within_domains(&mut self, from: usize, key: Sym, symbols: &Symbols) -> usize {
-        let mut list = extended(&mut self.lists, 0, key);
+        let mut list = self.lists.extended(0, key.index());
         for &domain in &self.domains {
-            list = extended(&mut self.lists, list, domain);
+            list = self.lists.extended(list, domain.index());
         }
         let mut known = self.with_domains.get(from, list);
         if known == 0 {
@@ -144,15 +144,5 @@ impl Profiles {
             self.with_domains.set(from, list, known);
         }
         known
-    }
-}
-
-fn extended(lists: &mut Table, list: usize, last: Sym) -> usize {
-    match lists.get(list, last.index()) {
-        0 => {
-            lists.set(list, last.index(), lists.len() + 1);
-            lists.len()
-        }
-        known => known,
     }
 }

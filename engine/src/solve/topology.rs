@@ -111,9 +111,8 @@ impl<'a> Topology<'a> {
 
     /// The groups that bind a pod in this form.
     pub fn enrol(&mut self, form: &Form<'a>) -> Vec<Membership> {
-        let (terms, mut memberships) = (self.terms(form), Vec::new());
-        self.join(&terms, form.id, &mut memberships);
-        memberships
+        let terms = self.terms(form);
+        self.join(&terms, form.id)
     }
 
     pub fn terms(&mut self, form: &Form<'a>) -> Vec<Term> {
@@ -201,12 +200,10 @@ impl<'a> Topology<'a> {
         domains
     }
 
-    /// Replaces `memberships` with those of a class. A group that is first needed midway through the
-    /// pass counts only bound pods, as in Karpenter.
-    pub fn join(&mut self, terms: &[Term], id: ClassId, memberships: &mut Vec<Membership>) {
+    /// A group that is first needed midway through the pass counts only bound pods, as in Karpenter.
+    pub fn join(&mut self, terms: &[Term], id: ClassId) -> Vec<Membership> {
         let (class, selectors) = (self.cluster.class(id), &self.cluster.selectors);
-        let matching = selectors.matching(id);
-        memberships.clear();
+        let (matching, mut memberships) = (selectors.matching(id), Vec::new());
         for term in terms {
             let selector = match term.kind {
                 Kind::Spread => &class.spreads,
@@ -235,6 +232,7 @@ impl<'a> Topology<'a> {
                 });
             }
         }
+        memberships
     }
 
     fn add_group(&mut self, term: &Term, selector: SelectorId) -> usize {

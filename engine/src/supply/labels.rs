@@ -7,6 +7,7 @@ use super::allocatable::Size;
 use super::offerings::Offerings;
 use super::{ResolvedClass, Supply, TypeSet};
 use crate::base::symbol::{Sym, Symbols};
+use crate::base::table::Table;
 use crate::base::{Map, names};
 use crate::catalog::{CapacityType, Catalog, Device, InstanceType};
 use crate::manifest::model::{AmiFamily, ApiVersion};
@@ -31,14 +32,14 @@ impl LabelIndex {
     ) -> Arc<Self> {
         let lacking = TypeSet::with_capacity(count);
         let mut index = Self { key, values: Vec::new(), ends: Vec::new(), holders: Vec::new(), lacking };
-        let mut positions: Map<Sym, usize> = Map::default();
+        let mut slots = Table::default();
         for position in 0..count {
             let start = index.values.len();
             for value in values_of(position) {
-                let slot = *positions.entry(value).or_insert_with(|| {
+                let slot = slots.extended(0, value.index()) - 1;
+                if slot == index.holders.len() {
                     index.holders.push((value, TypeSet::with_capacity(count)));
-                    index.holders.len() - 1
-                });
+                }
                 if !index.holders[slot].1.put(position) {
                     index.values.push(value);
                 }
@@ -178,8 +179,10 @@ pub fn of_class(
         }),
     ];
     for key in [names::RESERVATION_ID, names::RESERVATION_TYPE, names::RESERVATION_INTERRUPTIBLE] {
-        labels
-            .push(LabelIndex::new(key, count, |index| slots(index).filter_map(move |slot| slot.label(key))));
+        let reserved = |index| slots(index).take_while(|_| offerings.has_reservations());
+        labels.push(LabelIndex::new(key, count, |index| {
+            reserved(index).filter_map(move |slot| slot.label(key))
+        }));
     }
     if let Some(group) = &resolved.placement_group {
         labels.push(LabelIndex::new(names::PLACEMENT_GROUP, count, |_| [group.id]));
