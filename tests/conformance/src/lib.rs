@@ -4,6 +4,7 @@ pub mod control_plane;
 pub mod karpenter;
 pub mod local_aws;
 pub mod plain;
+pub mod price;
 pub mod scenario;
 pub mod scheduler;
 pub mod shrink;

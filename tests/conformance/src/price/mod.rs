@@ -1,0 +1,3 @@
+//! The price benchmark, and what the cheapest packing promises about any input.
+
+pub mod workloads;
