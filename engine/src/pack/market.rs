@@ -1,0 +1,342 @@
+//! The pools' offerings as bins, and a packed bin as a NodeClaim.
+
+use alloc::vec::Vec;
+
+use fixedbitset::FixedBitSet;
+
+use super::limits::capacity;
+use super::search::{Bin, Item, Node, Size};
+use crate::base::names;
+use crate::base::order::Order;
+use crate::base::quantity::Quantity;
+use crate::base::symbol::Sym;
+use crate::catalog::CapacityType;
+use crate::cluster::{Cluster, PodId};
+use crate::manifest::model::{Amount, HostPort};
+use crate::options::Cheapest;
+use crate::scheduling::constraint::Constraint;
+use crate::scheduling::requirements::{Requirements, Undefined};
+use crate::scheduling::resources::is_bytes;
+use crate::solve::claim::Claim;
+use crate::solve::launch::{MOST_FLEET_TYPES, is_exotic};
+use crate::solve::starting_types;
+use crate::solve::written::{NodeClaim, Writer};
+use crate::supply::TypeSet;
+use crate::supply::allocatable::ebs_attach_limit;
+use crate::supply::offerings::{capacity_label, is_offering_key};
+
+/// More vCPUs than any instance type has.
+const MOST_CPUS: u64 = 4096;
+
+/// Where some pods may go.
+#[derive(Clone, Default, PartialEq)]
+pub struct Wish {
+    pub labels: Requirements,
+    pub pools: Vec<usize>,
+    pub ports: Vec<HostPort>,
+    /// Each odd step waives the least number of spot types, and each even one doubles the cap on size.
+    pub leeway: u32,
+}
+
+impl Wish {
+    /// A claim's requirements with these pods on it, and which of `types` are then left.
+    pub fn reach(&self, cluster: &Cluster, pool: usize, mut types: TypeSet) -> Option<(Requirements, TypeSet)> {
+        let (pool, symbols) = (&cluster.pools[pool], &cluster.symbols);
+        pool.requirements.admits_all(&self.labels, Undefined::PassesIfWellKnown, symbols).then_some(())?;
+        let (all, labels) = (cluster.types_of(pool), pool.requirements.joined(&self.labels, symbols));
+        all.narrow(&pool.requirements, &labels, cluster.taken(), &mut types, symbols);
+        pool.room.keep_port_free(&self.ports, &mut types);
+        types.difference_with(&all.imageless);
+        Some((labels.into_owned(), types))
+    }
+
+    pub fn loosened(&self, options: Cheapest) -> Option<Self> {
+        let is_last = self.leeway % 2 == 1 && self.most_cpus(options) >= MOST_CPUS;
+        (options.has_guards() && !is_last).then(|| Self { leeway: self.leeway + 1, ..self.clone() })
+    }
+
+    fn most_cpus(&self, options: Cheapest) -> u64 {
+        options.max_node_cpu.map_or(MOST_CPUS, |cap| u64::from(cap.max(1)) << (self.leeway / 2))
+    }
+
+    fn least_types(&self, options: Cheapest, capacity_type: CapacityType) -> usize {
+        let applies = capacity_type == CapacityType::Spot && self.leeway.is_multiple_of(2);
+        (options.min_spot_types.filter(|_| applies).unwrap_or(1) as usize).min(MOST_FLEET_TYPES)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Rules<'a> {
+    pub options: Cheapest,
+    /// Of each pool's limits. Without them, the market is for a bound and has every doubtful bin too.
+    pub remaining: Option<&'a [Vec<Amount>]>,
+}
+
+/// What one pool has to offer.
+#[derive(Default)]
+struct Stall {
+    /// By wish.
+    reach: Vec<Option<(Requirements, TypeSet)>>,
+    /// By type, and no more than all items need.
+    rooms: Vec<Size>,
+    /// By slot: its types with their prices, cheapest first.
+    ranked: Vec<Vec<(usize, u64)>>,
+    /// The wishes that each slot grants, each type, and each way to set the labels that are left open.
+    grants: [Vec<FixedBitSet>; 3],
+}
+
+/// What a bin stands for.
+pub struct Source {
+    pub pool: usize,
+    slot: usize,
+    lead: usize,
+    /// The lead, and enough other types for `minValues` and spot. Each has the bin's room.
+    pub types: TypeSet,
+}
+
+pub struct Market<'a> {
+    cluster: &'a Cluster,
+    wishes: Vec<Wish>,
+    rules: Rules<'a>,
+    stalls: Vec<Stall>,
+    pub bins: Vec<Bin>,
+    pub sources: Vec<Source>,
+    pub steps: u64,
+}
+
+/// Bytes are counted whole, which keeps every sum exact.
+pub fn size_of(cluster: &Cluster, resources: &[Sym], amount: &dyn Fn(Sym) -> Quantity, round_up: bool) -> Size {
+    let mut size = Size::default();
+    for (size, &resource) in size.iter_mut().zip(resources) {
+        let (amount, unit) = (amount(resource).0, if is_bytes(resource, &cluster.symbols) { 1000 } else { 1 });
+        *size = (amount.div_euclid(unit) + i64::from(round_up && amount % unit > 0)) as f64;
+    }
+    size
+}
+
+impl<'a> Market<'a> {
+    pub fn new(cluster: &'a Cluster, wishes: &[Wish], resources: &[Sym], items: &[Item], rules: Rules<'a>) -> Self {
+        let mut total = Size::default();
+        for item in items {
+            total.iter_mut().zip(item.size).for_each(|(total, size)| *total += size * item.count);
+        }
+        let (stalls, bins, sources) = (Vec::new(), Vec::new(), Vec::new());
+        let mut market = Self { cluster, wishes: wishes.into(), rules, stalls, bins, sources, steps: 0 };
+        for pool in 0..cluster.pools.len() {
+            let is_wanted = wishes.iter().any(|wish| wish.pools.contains(&pool));
+            market.stalls.push(if is_wanted { market.stall(pool, resources, &total) } else { Stall::default() });
+        }
+        market.stock(&|_, _| 0.0);
+        market
+    }
+
+    fn stall(&self, at: usize, resources: &[Sym], total: &Size) -> Stall {
+        let (cluster, symbols, pool) = (self.cluster, &self.cluster.symbols, &self.cluster.pools[at]);
+        let (all, catalog, mut stall) = (cluster.types_of(pool), &cluster.supply.catalog.types, Stall::default());
+        let types = self.rules.remaining.map_or(pool.eligible.clone(), |it| starting_types(cluster, at, &it[at]));
+        for wish in &self.wishes {
+            let reach = wish.pools.contains(&at).then(|| wish.reach(cluster, at, types.clone())).flatten();
+            let mut reach = reach.filter(|it| self.rules.remaining.is_none() || it.0.too_narrow().is_none());
+            if let Some((_, types)) = &mut reach {
+                let most = wish.most_cpus(self.rules.options);
+                (0..catalog.len()).filter(|&it| u64::from(catalog[it].vcpus) > most).for_each(|it| types.remove(it));
+            }
+            stall.reach.push(reach);
+        }
+        let granted = |test: &dyn Fn(&Wish, &Requirements, &TypeSet) -> bool| {
+            let mut granted = FixedBitSet::with_capacity(self.wishes.len());
+            for (at, reach) in stall.reach.iter().enumerate() {
+                granted.set(at, reach.as_ref().is_some_and(|it| test(&self.wishes[at], &it.0, &it.1)));
+            }
+            granted
+        };
+
+        stall.rooms = alloc::vec![Size::default(); catalog.len()];
+        for group in &pool.room.groups {
+            let daemons = super::bound::overhead(cluster, pool, group, self.rules.remaining.is_none());
+            for index in group.types.ones() {
+                let left = |resource| match resource {
+                    names::EBS_DRIVER => Quantity::units(ebs_attach_limit(&catalog[index]).into()),
+                    _ => all.sizes[index].allocatable.get(resource) - daemons.get(resource),
+                };
+                let room = size_of(cluster, resources, &left, false);
+                stall.rooms[index] = core::array::from_fn(|it| room[it].min(total[it]));
+            }
+        }
+        stall.ranked = alloc::vec![Vec::new(); all.offerings.slots.len()];
+        for index in 0..catalog.len() {
+            stall.grants[1].push(granted(&|_, _, types| types.contains(index)));
+            for offer in all.offerings.of(index).iter().filter(|_| !stall.grants[1][index].is_clear()) {
+                let slot = all.offerings.slot(offer);
+                if slot.reservation.is_none() && slot.available.contains(index) {
+                    stall.ranked[offer.slot as usize].push((index, offer.price.0));
+                }
+            }
+        }
+        for (slot, ranked) in all.offerings.slots.iter().zip(&mut stall.ranked) {
+            ranked.order_by_key(|it| it.1);
+            stall.grants[0].push(granted(&|_, labels, _| slot.agrees(labels, symbols)));
+        }
+        let first = types.minimum().unwrap_or(0);
+        let is_open = |key| !is_offering_key(key) && (!all.defines(key) || all.values(first, key).len() > 1);
+        for (chosen, _) in stall.reach.iter().flatten() {
+            let suits = |(key, wanted): (Sym, &Constraint)| {
+                !is_open(key) || chosen.get(key).map_or(wanted.is_negative(), |it| it.is_within(wanted, symbols))
+            };
+            let granted = granted(&|wish, _, _| self.rules.remaining.is_none() || wish.labels.iter().all(suits));
+            if !stall.grants[2].iter().any(|known| granted.is_subset(known)) {
+                stall.grants[2].push(granted);
+            }
+            if stall.grants[2].last().is_some_and(|it| it.count_ones(..) == stall.reach.iter().flatten().count()) {
+                break;
+            }
+        }
+        stall
+    }
+
+    /// Lists the bins that no cheaper one matches. `toll` adds to a price, by pool and type.
+    pub fn stock(&mut self, toll: &dyn Fn(usize, usize) -> f64) {
+        let mut offers = Vec::new();
+        for (pool, stall) in self.stalls.iter().enumerate() {
+            for (slot, ranked) in stall.ranked.iter().enumerate().filter(|it| !stall.grants[0][it.0].is_clear()) {
+                // A price of 0 has no ratio.
+                let price = |&(index, price): &(usize, u64)| price.max(1) as f64 + toll(pool, index);
+                offers.extend(ranked.iter().map(|it| (price(it), pool, slot, it.0)));
+            }
+        }
+        offers.order_by(|a, b| a.0.total_cmp(&b.0));
+        self.steps = 100 * offers.len() as u64 + 10_000;
+        (self.bins, self.sources) = (Vec::new(), Vec::new());
+        for (price, pool, slot, lead) in offers {
+            for labels in 0..self.stalls[pool].grants[2].len() {
+                let Stall { grants, rooms, .. } = &self.stalls[pool];
+                let mut bin = Bin { price, room: rooms[lead], wishes: grants[0][slot].clone() };
+                bin.wishes.intersect_with(&grants[1][lead]);
+                bin.wishes.intersect_with(&grants[2][labels]);
+                let mut left = bin.wishes.clone();
+                while let Some(wish) = left.minimum().filter(|_| !self.is_matched(&bin.room, &left)) {
+                    left.remove(wish);
+                    let Some((bin, source)) = self.supported(&bin, pool, slot, lead, wish) else { continue };
+                    left.difference_with(&bin.wishes);
+                    if !self.is_matched(&bin.room, &bin.wishes) {
+                        self.bins.push(bin);
+                        self.sources.push(source);
+                    }
+                }
+            }
+        }
+    }
+
+    fn is_matched(&self, room: &Size, wishes: &FixedBitSet) -> bool {
+        let matches = |bin: &Bin| bin.room.iter().zip(room).all(|(a, b)| a >= b) && wishes.is_subset(&bin.wishes);
+        self.bins.iter().rev().any(matches)
+    }
+
+    /// Whether Fleet could be offered both. It sets metal and accelerators aside if other types will do.
+    fn goes_with(&self, pool: usize, lead: usize, other: usize) -> bool {
+        let pool = &self.cluster.pools[pool];
+        let [a, b] = [lead, other].map(|it| is_exotic(self.cluster, self.cluster.types_of(pool), it));
+        a == b || pool.requirements.has_min_values()
+    }
+
+    /// Adds the types that `wish` needs beside the lead, those first that cost the bin the least room.
+    fn supported(&self, bin: &Bin, at: usize, slot: usize, lead: usize, wish: usize) -> Option<(Bin, Source)> {
+        let (pool, stall) = (&self.cluster.pools[at], &self.stalls[at]);
+        let all = self.cluster.types_of(pool);
+        let least = |wish: usize| self.wishes[wish].least_types(self.rules.options, all.offerings.slots[slot].capacity_type);
+        let shortfall = |types: &TypeSet| {
+            let values = all.short_of_min_values(&pool.requirements, types).map(|(key, shown)| {
+                pool.requirements.get(key).map_or(0, |it| (it.min_values - shown) as usize)
+            });
+            least(wish).saturating_sub(types.count_ones(..)) + values.sum::<usize>()
+        };
+        let (mut room, mut types) = (bin.room, self.cluster.supply.none());
+        types.insert(lead);
+        let mut missing = if self.rules.remaining.is_some() { shortfall(&types) } else { 0 };
+        if missing > 0 {
+            let allowed = &stall.reach[wish].as_ref()?.1;
+            (shortfall(allowed) == 0).then_some(())?;
+            let mut others: Vec<(f64, usize)> = Vec::new();
+            for &(other, _) in stall.ranked[slot].iter().filter(|it| it.0 != lead && allowed.contains(it.0)) {
+                let shares = stall.rooms[other].iter().zip(room).filter(|it| it.1 > 0.0).map(|(a, b)| a / b);
+                others.push((shares.fold(1.0, f64::min), other));
+            }
+            others.order_by(|a, b| b.0.total_cmp(&a.0));
+            for (_, other) in others {
+                if missing == 0 {
+                    break;
+                }
+                types.set(other, self.goes_with(at, lead, other));
+                let still = shortfall(&types);
+                types.set(other, still < missing);
+                if still < missing {
+                    room.iter_mut().zip(stall.rooms[other]).for_each(|(room, other)| *room = room.min(other));
+                    missing = still;
+                }
+            }
+        }
+        let mut wishes = bin.wishes.clone();
+        for wish in bin.wishes.ones().filter(|_| self.rules.remaining.is_some()) {
+            wishes.set(wish, least(wish) <= types.count_ones(..) && types.is_subset(&stall.reach[wish].as_ref()?.1));
+        }
+        (missing == 0).then_some((Bin { price: bin.price, room, wishes }, Source { pool: at, slot, lead, types }))
+    }
+
+    /// The claim lists the cheapest types that hold the load. `slack` is how much larger than the
+    /// bin's they may be, by pool.
+    pub fn write(
+        &self,
+        writer: &mut Writer,
+        node: &Node,
+        items: &[Item],
+        pods: Vec<PodId>,
+        slack: &[Vec<Amount>],
+    ) -> Option<NodeClaim> {
+        let (cluster, symbols, source) = (self.cluster, &self.cluster.symbols, &self.sources[node.bin]);
+        let (pool, stall) = (&cluster.pools[source.pool], &self.stalls[source.pool]);
+        let (all, mut labels, mut allowed) = (cluster.types_of(pool), pool.requirements.clone(), pool.eligible.clone());
+        let (mut size, mut least) = (Size::default(), 1);
+        for &(at, count) in &node.load {
+            let (item, wish) = (&items[at], &self.wishes[items[at].wish]);
+            size.iter_mut().zip(item.size).for_each(|(sum, size)| *sum += size * count);
+            wish.labels.iter().for_each(|(key, constraint)| labels.add(key, constraint, symbols));
+            allowed.intersect_with(&stall.reach[item.wish].as_ref()?.1);
+            least = least.max(wish.least_types(self.rules.options, CapacityType::Spot));
+        }
+        if all.offerings.has_reservations() {
+            labels.add(names::CAPACITY_TYPE, &Constraint::none_of([names::RESERVED]), symbols);
+        }
+        for slack in &slack[source.pool] {
+            let most = capacity(cluster, source.pool, &source.types, slack.resource) + slack.quantity;
+            pool.room.keep_within(&Amount { quantity: most, ..*slack }, all, &mut allowed);
+        }
+        let holds = |&index: &usize| {
+            allowed.contains(index)
+                && stall.rooms[index].iter().zip(size).all(|(&room, size)| room >= size)
+                && self.goes_with(source.pool, source.lead, index)
+        };
+        let mut listed = cluster.supply.none();
+        listed.extend(stall.ranked[source.slot].iter().map(|it| it.0).filter(holds).take(MOST_FLEET_TYPES));
+
+        // If Fleet would launch something dearer or have too little choice, it gets less to choose from.
+        let capacity_type = all.offerings.slots[source.slot].capacity_type;
+        let price = stall.ranked[source.slot].iter().find(|it| it.0 == source.lead)?.1;
+        for (attempt, types) in [&listed, &listed, &source.types].into_iter().enumerate() {
+            if attempt == 1 {
+                labels.add(names::CAPACITY_TYPE, &Constraint::exactly(capacity_label(capacity_type)), symbols);
+            }
+            let mut claim = Claim::new(cluster, source.pool, types.clone());
+            pods.iter().for_each(|&pod| claim.requests.add(&cluster.class_of(pod).requests));
+            (claim.pods, *claim.requirements.to_mut()) = (pods.clone(), labels.clone());
+            let claim = writer.write(cluster, claim);
+            let Ok(fleet) = &claim.shape.outcome else { continue };
+            let (index, slot) = fleet.0[0];
+            let offer = all.offerings.of(index as usize).iter().find(|it| it.slot == slot)?;
+            let is_spot = all.offerings.slot(offer).capacity_type == CapacityType::Spot;
+            if offer.price.0 <= price && (!is_spot || least == 1 || fleet.type_count() >= least) {
+                return Some(claim);
+            }
+        }
+        None
+    }
+}

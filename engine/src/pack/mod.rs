@@ -1,0 +1,165 @@
+//! The cheapest packing: the pods of Karpenter's new claims, packed again with an eye on the price.
+//!
+//! Karpenter's pass still decides which pods are placed, and in which topology domains. This chooses
+//! the instance types, and which pods share a node.
+
+mod bound;
+mod limits;
+mod market;
+mod search;
+mod units;
+
+use alloc::vec::Vec;
+
+pub use self::bound::lower_bound;
+use self::limits::Limits;
+use self::market::{Market, Rules};
+use self::search::Search;
+use self::units::{Order, Weights};
+use crate::base::names;
+use crate::cluster::node::Node;
+use crate::cluster::{Cluster, PodId};
+use crate::options::Cheapest;
+use crate::solve::claim::Refusal;
+use crate::solve::group::Host;
+use crate::solve::written::{NodeClaim, Writer};
+use crate::solve::{Placement, launch, solve};
+
+/// A pass whose claims are written.
+pub struct Batch {
+    pub claims: Vec<NodeClaim>,
+    pub placements: Vec<Placement>,
+    pub failures: Vec<(PodId, Refusal)>,
+}
+
+pub fn first_fit(cluster: &Cluster, pods: &[PodId]) -> Batch {
+    let (pass, mut writer) = (solve(cluster, pods), Writer::default());
+    let claims = pass.claims.into_iter().map(|claim| writer.write(cluster, claim)).collect();
+    Batch { claims, placements: pass.placements, failures: pass.failures }
+}
+
+/// One budget serves all the passes of a plan.
+pub struct Packer {
+    options: Cheapest,
+    pub steps: u64,
+}
+
+impl Packer {
+    pub fn new(options: Cheapest) -> Self {
+        Self { options, steps: 0 }
+    }
+
+    pub fn pass(&mut self, cluster: &mut Cluster, pods: &[PodId]) -> Batch {
+        if self.steps_left() == 0 && !self.options.has_guards() {
+            return first_fit(cluster, pods);
+        }
+        // Karpenter charges a claim as its largest type, and so stops short of a limit that all pods fit in.
+        let limits: Vec<_> = cluster.pools.iter_mut().map(|it| core::mem::take(&mut it.spec.limits)).collect();
+        let mut batch = first_fit(cluster, pods);
+        let limited = limits.iter().any(|it| !it.is_empty());
+        cluster.pools.iter_mut().zip(limits).for_each(|(pool, limits)| pool.spec.limits = limits);
+        if self.repack(cluster, &mut batch, Weights::Heaviest) {
+            return batch;
+        }
+        if limited {
+            batch = first_fit(cluster, pods);
+        }
+        if limited || cluster.pools.iter().any(|pool| pool.weight() != cluster.pools[0].weight()) {
+            self.repack(cluster, &mut batch, Weights::AsGiven);
+        }
+        batch
+    }
+
+    fn steps_left(&self) -> u64 {
+        self.options.budget().saturating_sub(self.steps)
+    }
+
+    /// Whether it found claims within the limits that are no dearer, or that the options call for.
+    fn repack(&mut self, cluster: &mut Cluster, batch: &mut Batch, weights: Weights) -> bool {
+        let nodes = likely_nodes(cluster, &batch.claims);
+        let Some(claims) = self.claims(cluster, batch, &nodes, weights) else { return false };
+        let price = |nodes: &[Option<Node>]| -> u64 {
+            nodes.iter().flatten().filter_map(|node| Some(node.launch.as_ref()?.price.0)).sum()
+        };
+        if price(&likely_nodes(cluster, &claims)) > price(&nodes) && !self.options.has_guards() {
+            return false;
+        }
+        let mut hosts = alloc::vec![None; cluster.next_pod_id().index()];
+        for (at, claim) in claims.iter().enumerate() {
+            claim.pods.iter().for_each(|pod| hosts[pod.index()] = Some(Host::Claim(at)));
+        }
+        batch.placements.iter_mut().for_each(|it| it.host = hosts[it.pod.index()].unwrap_or(it.host));
+        batch.claims = claims;
+        true
+    }
+
+    fn claims(
+        &mut self,
+        cluster: &Cluster,
+        batch: &Batch,
+        nodes: &[Option<Node>],
+        weights: Weights,
+    ) -> Option<Vec<NodeClaim>> {
+        let mut order = Order::new(cluster, batch, nodes, weights);
+        let remaining = cluster.remaining_limits(true);
+        let rules = Rules { options: self.options, remaining: Some(&remaining) };
+        // Pods that no bin takes get more leeway, and in the end keep Karpenter's claim.
+        let (mut market, items) = loop {
+            let items = order.items();
+            let market = Market::new(cluster, &order.wishes, &order.resources, &items.kinds, rules);
+            self.steps += market.steps;
+            let mut search = Search::new(&market.bins, order.resources.len(), order.counters);
+            let homeless: Vec<bool> =
+                (0..items.kinds.len()).map(|at| search.cheapest(&items.kinds, &[(at, 1.0)]).is_none()).collect();
+            if !homeless.contains(&true) {
+                break (market, items);
+            }
+            order.give_way(&items, &homeless, self.options);
+        };
+        let mut claims: Vec<NodeClaim> =
+            batch.claims.iter().zip(&order.kept).filter(|it| *it.1).map(|it| it.0.clone()).collect();
+        let mut limits = Limits::new(cluster, &remaining, &claims);
+        if weights == Weights::AsGiven && !batch.failures.is_empty() {
+            limits.keep_within(nodes, &order.kept);
+        }
+
+        let packed = loop {
+            let until = self.steps_left() / 4 * 3;
+            let mut search = Search::new(&market.bins, order.resources.len(), order.counters);
+            let mut packed = search::pack(&mut search, &items.kinds, until / 3 * 2);
+            let mut best = Some(packed.nodes.clone()).filter(|it| limits.hold(&market, it));
+            if best.is_some() {
+                search::improve(&mut search, &items.kinds, &mut packed, until);
+                best = if limits.hold(&market, &packed.nodes) { Some(packed.nodes.clone()) } else { best };
+            }
+            self.steps += search.steps;
+            match best {
+                Some(best) => break best,
+                None => {
+                    limits.raise_tolls(&market, &packed.nodes)?;
+                    market.stock(&|pool, types| limits.toll(pool, types));
+                }
+            }
+        };
+
+        let (mut writer, mut members) = (Writer::default(), items.members);
+        let slack = limits.slack(&market, &packed);
+        for node in &packed {
+            let mut pods = Vec::new();
+            for &(at, count) in &node.load {
+                let left = members[at].len() - count as usize;
+                members[at].drain(left..).rev().for_each(|unit| pods.extend(&order.units[unit].pods));
+            }
+            claims.push(market.write(&mut writer, node, &items.kinds, pods, &slack)?);
+        }
+        Some(claims)
+    }
+}
+
+/// None for a claim that would not be launched.
+fn likely_nodes(cluster: &mut Cluster, claims: &[NodeClaim]) -> Vec<Option<Node>> {
+    let node = |claim: &NodeClaim| {
+        Some(launch::node(cluster, claim, claim.shape.outcome.as_ref().ok()?, names::UNBORN_HOSTNAME))
+    };
+    claims.iter().map(node).collect()
+}

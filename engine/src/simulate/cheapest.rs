@@ -1,0 +1,56 @@
+//! The steady state under the cheapest packing, which stands only if it is no worse than Karpenter's.
+
+use alloc::vec::Vec;
+
+use super::{Outcome, Simulator, Standing};
+use crate::cluster::Cluster;
+use crate::load::{Release, Workload};
+use crate::options::Cheapest;
+use crate::pack::Packer;
+
+/// A unit of effort takes about as long as this many steps.
+const STEPS_AN_EFFORT: u64 = 100;
+
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub karpenter: Standing,
+    pub cheapest: Standing,
+    pub steps: u64,
+}
+
+/// As [`Simulator::run`], which is all that it does without `options`.
+pub fn run(
+    cluster: &mut Cluster,
+    releases: &mut [Release],
+    traced: Option<&[Workload]>,
+    passes: Option<u32>,
+    options: Option<Cheapest>,
+) -> Outcome {
+    let Some(options) = options else { return Simulator::new(cluster, releases, traced).run(passes) };
+    let (daemons, mut packer) = (cluster.daemons.clone(), Packer::new(options));
+    let mut karpenter: Option<Standing> = None;
+    // Karpenter's plan, then the cheapest, and if that is worse Karpenter's again.
+    for turn in 0.. {
+        let (checkpoint, mut own): (_, Vec<Release>) = (cluster.checkpoint(), releases.into());
+        let mut simulator = Simulator::new(cluster, &mut own, traced.filter(|_| turn > 0));
+        simulator.packer = (turn == 1).then_some(&mut packer);
+        let mut outcome = simulator.run(passes);
+        let standing = Standing::of(cluster, &outcome);
+        let stands = |karpenter: &mut Standing| {
+            let is_worth_it = standing.price <= karpenter.price || standing.placed() > karpenter.placed();
+            turn == 2 || (standing.is_as_good_as(karpenter) && (is_worth_it || options.has_guards()))
+        };
+        if let Some(karpenter) = karpenter.take_if(stands) {
+            cluster.commit(checkpoint);
+            releases.swap_with_slice(&mut own);
+            outcome.effort = outcome.effort * (turn + 1) + (packer.steps / STEPS_AN_EFFORT) as usize;
+            outcome.comparison = Some(Comparison { karpenter, cheapest: standing, steps: packer.steps });
+            return outcome;
+        }
+        karpenter.get_or_insert(standing);
+        cluster.rollback(checkpoint);
+        cluster.daemons.clone_from(&daemons);
+        cluster.refresh_pools();
+    }
+    unreachable!("the third turn stands")
+}
