@@ -37,6 +37,7 @@ mod load;
 mod logs;
 mod manifest;
 mod options;
+mod pack;
 mod paste;
 mod present;
 pub mod report;
@@ -59,7 +60,7 @@ pub use input::Input;
 /// For tests and fuzzing. What it returns may change.
 #[doc(hidden)]
 pub use logs::decode as decode_messages;
-pub use options::{Effort, Options, Query, Replicas};
+pub use options::{Cheapest, Effort, Options, Packing, Query, Replicas};
 pub use simulation::{Error, Simulation};
 
 /// The private steps that `tests/fuzz` calls.

@@ -40,6 +40,69 @@ pub struct Options {
     pub fixes: Effort,
     /// Names of sources that [`fix`](crate::fix()) leaves alone. A plan still lists the fixes there.
     pub read_only: Vec<String>,
+    pub packing: Packing,
+    /// Under Karpenter's packing, adds what the cheapest would save, and how Karpenter could get closest.
+    pub savings: bool,
+    /// The most vCPUs that the cheapest packing gives a node.
+    pub max_node_cpu: Option<u32>,
+    /// The fewest instance types that the cheapest packing leaves a spot launch to choose from.
+    pub min_spot_types: Option<u32>,
+    /// The budget of the cheapest packing's search.
+    pub packing_steps: Option<u32>,
+}
+
+impl Options {
+    /// What the cheapest packing goes by, whichever is chosen.
+    pub fn cheapest(&self) -> Cheapest {
+        Cheapest {
+            max_node_cpu: self.max_node_cpu,
+            min_spot_types: self.min_spot_types,
+            steps: self.packing_steps,
+        }
+    }
+
+    /// `None` chooses Karpenter's packing.
+    pub fn pack(&mut self, cheapest: Option<Cheapest>) {
+        self.packing = if cheapest.is_some() { Packing::Cheapest } else { Packing::Karpenter };
+        let Cheapest { max_node_cpu, min_spot_types, steps } = cheapest.unwrap_or_default();
+        (self.max_node_cpu, self.min_spot_types, self.packing_steps) = (max_node_cpu, min_spot_types, steps);
+    }
+}
+
+/// How pods are packed onto new nodes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum Packing {
+    /// Karpenter's first fit, which does not look at prices.
+    #[default]
+    Karpenter,
+    /// The lowest hourly price that a bounded search finds.
+    Cheapest,
+}
+
+/// The [`Options`] of the cheapest packing. Start from the default and set fields: more may be added.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cheapest {
+    pub max_node_cpu: Option<u32>,
+    pub min_spot_types: Option<u32>,
+    pub steps: Option<u32>,
+}
+
+impl Cheapest {
+    pub const DEFAULT_STEPS: u32 = 40_000_000;
+    /// CreateFleet is offered no more.
+    pub const MOST_SPOT_TYPES: u32 = 60;
+
+    pub(crate) fn budget(self) -> u64 {
+        self.steps.unwrap_or(Self::DEFAULT_STEPS).into()
+    }
+
+    /// Whether it asks for something that may be worth a higher price.
+    pub(crate) fn has_guards(self) -> bool {
+        self.max_node_cpu.is_some() || self.min_spot_types.is_some()
+    }
 }
 
 /// How hard a plan looks for fixes. Each one that it tries costs another plan.

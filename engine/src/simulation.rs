@@ -19,10 +19,10 @@ use crate::input::Input;
 use crate::load::region;
 use crate::load::{Loaded, Release, Workload, load};
 use crate::manifest::model::Manifests;
-use crate::options::{Options, Query};
+use crate::options::{Options, Packing, Query};
 use crate::present::{self, Locator};
 use crate::report::{Autoscaler, Explanation, FORMAT_VERSION, Plan, TypeList, WorkloadExplanation};
-use crate::simulate::{Outcome, Simulator};
+use crate::simulate::{Outcome, Simulator, cheapest};
 use crate::supply::Stock;
 use crate::{fix, logs, manifest, what_if};
 
@@ -84,11 +84,15 @@ impl Simulation {
 
     /// The same run on other text. `None` if that would call for another catalog or other options.
     pub(crate) fn again(&self, sources: &[Source]) -> Option<Self> {
+        self.again_with(sources, &self.options)
+    }
+
+    pub(crate) fn again_with(&self, sources: &[Source], options: &Options) -> Option<Self> {
         let mut manifests = manifest::read(sources, &self.namespace, self.cluster.symbols.clone());
         logs::read(sources, &self.namespace, &mut manifests);
         self.amend.iter().for_each(|amend| amend.apply(&mut manifests));
         let input = Input { sources: sources.into(), namespace: self.namespace.clone(), manifests };
-        let after = Self::with_stock(input, self.cluster.supply.stock(), &self.options).ok()?;
+        let after = Self::with_stock(input, self.cluster.supply.stock(), options).ok()?;
         (after.region_inferred || !self.region_inferred).then_some(after)
     }
 
@@ -117,8 +121,11 @@ impl Simulation {
         input_findings.extend(outages);
         let autoscalers = autoscalers(&manifests, &cluster, &workloads);
 
-        let outcome = Simulator::new(&mut cluster, &mut releases, options.trace.then_some(&workloads))
-            .run(options.passes);
+        let (traced, packing) = (
+            options.trace.then_some(&workloads[..]),
+            (options.packing == Packing::Cheapest).then(|| options.cheapest()),
+        );
+        let outcome = cheapest::run(&mut cluster, &mut releases, traced, options.passes, packing);
         let given = Given::take(sources, &mut manifests, &cluster.symbols);
         let explainer = Explainer::new(&cluster, &given, &workloads, &releases, &outcome);
         input_findings.extend(explainer.lints());
@@ -126,6 +133,7 @@ impl Simulation {
         explainer.qualify_by_logs(&mut plan_findings, &manifests.logs);
         let seen_findings = explainer.seen_findings(&manifests.logs, &mut plan_findings);
         plan_findings.extend(explainer.caveats(&manifests, region_assumed));
+        plan_findings.extend(packing.and_then(|it| explainer.fragility(it)));
         explainer.qualify_by_placeholders(&mut input_findings, &mut plan_findings);
         let count = |id| (explainer.pending(id).len() + explainer.held(id)) as u32;
         let pending = workloads
@@ -209,6 +217,7 @@ impl Simulation {
         self.autoscalers
             .iter()
             .for_each(|&(at, autoscaler)| plan.workloads[at].autoscaler = Some(autoscaler));
+        plan.packing = fix::thrift::packings(self);
         plan
     }
 

@@ -3,6 +3,7 @@
 mod bench;
 mod bench_controller;
 mod bench_page;
+mod bench_price;
 mod browser;
 mod catalog;
 mod clippy;
@@ -42,6 +43,8 @@ enum Task {
     BenchPage(bench_page::Args),
     /// Measure the controller's speed and memory against their targets
     BenchController(bench_controller::Args),
+    /// Measure the cheapest packing against Karpenter's and against HiGHS's bound
+    BenchPrice(bench_price::Args),
     /// Write the static site into dist/
     Dist,
     /// Build the WebAssembly and the bindings that the TypeScript imports
@@ -62,6 +65,7 @@ fn main() -> anyhow::Result<()> {
         Task::Fuzz(args) => fuzz::run(&args),
         Task::BenchPage(args) => bench_page::run(&args),
         Task::BenchController(args) => bench_controller::run(&args),
+        Task::BenchPrice(args) => bench_price::run(&args),
         Task::Dist => dist::run().map(drop),
         Task::Bindings => wasm::build(wasm::Build::Small),
         Task::Catalog(args) => catalog::run(&args),

@@ -16,7 +16,7 @@ use crate::scheduling::requirements::{Requirements, Undefined};
 use crate::scheduling::resources::Resources;
 use crate::supply::TypeSet;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Daemon {
     pub name: Sym,
     pub origin: Origin,

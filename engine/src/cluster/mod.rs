@@ -285,6 +285,14 @@ impl Cluster {
         self.open_checkpoints -= 1;
     }
 
+    /// Keeps every change since the checkpoint, which must be the latest.
+    pub fn commit(&mut self, _: Checkpoint) {
+        self.open_checkpoints -= 1;
+        if self.open_checkpoints == 0 {
+            self.journal = Vec::new();
+        }
+    }
+
     fn remember(&mut self, undo: Undo) {
         if self.open_checkpoints > 0 {
             self.journal.push(undo);

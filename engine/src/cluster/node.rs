@@ -6,7 +6,7 @@ use super::{Attachment, PodId};
 use crate::base::names;
 use crate::base::order::Order;
 use crate::base::origin::Origin;
-use crate::base::symbol::Sym;
+use crate::base::symbol::{Sym, Symbols};
 use crate::catalog::{Price, PriceSource};
 use crate::manifest::model::{HostPort, Labels, Taint};
 use crate::scheduling::requirements::Requirements;
@@ -73,6 +73,10 @@ pub fn add_deprecated_labels(labels: &mut Labels) {
 impl Node {
     pub fn zone(&self) -> Option<Sym> {
         self.labels.get(names::ZONE).or(self.labels.get(names::BETA_ZONE))
+    }
+
+    pub fn vcpus(&self, symbols: &Symbols) -> u32 {
+        self.labels.get(names::INSTANCE_CPU).and_then(|it| symbols[it].parse().ok()).unwrap_or(0)
     }
 
     /// Every taint on the Node object.

@@ -82,6 +82,10 @@ impl Pool {
         self.spec.meta.name
     }
 
+    pub fn weight(&self) -> u32 {
+        self.spec.weight.map_or(0, |weight| weight.value)
+    }
+
     pub fn kind(&self) -> &'static str {
         if self.spec.api.value == ApiVersion::V1alpha5 { "Provisioner" } else { "NodePool" }
     }

@@ -250,6 +250,14 @@ codes! {
     /// Reset the control.
     "option-ignored",
 
+    /// The cheapest packing could not keep a node within `--max-node-cpu` or `--min-spot-types`.
+    ///
+    /// Both give way before a pod would stay Pending or lose a preference. A pod may be too large for the cap, a
+    /// pool may allow too few types, or smaller nodes may exceed a pool's limit.
+    ///
+    /// Allow more instance types in the pool, raise its limits, or ask for less.
+    "fragile-node",
+
     /// Some pods are bound to Nodes that the input lacks.
     ///
     /// They count as running, but not toward any spread, affinity or limit, as they would in a cluster.

@@ -9,6 +9,7 @@ mod conflict_set;
 mod domains;
 mod doubts;
 mod drains;
+mod fragile;
 mod funnel;
 mod hazards;
 mod known_faults;

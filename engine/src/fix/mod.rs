@@ -1,6 +1,7 @@
 //! Fixes: remedies that are written into the text and planned again, to see whether they work.
 
 mod apply;
+pub mod thrift;
 mod trial;
 
 use alloc::format;

@@ -1,4 +1,4 @@
-//! Pool requirements that steer Karpenter's own packing toward the cheapest.
+//! What the cheapest packing saves, and pool requirements that steer Karpenter's own packing toward it.
 
 use alloc::format;
 use alloc::string::String;
@@ -12,8 +12,9 @@ use crate::base::remedy::{Change, Intent, Literal, Remedy, Spot};
 use crate::base::symbol::Sym;
 use crate::base::{names, text};
 use crate::manifest::model::ApiVersion;
-use crate::options::Effort;
-use crate::report::Fix;
+use crate::options::{Effort, Packing};
+use crate::pack::lower_bound;
+use crate::report::{Fix, Packings};
 use crate::simulate::Standing;
 use crate::simulation::Simulation;
 
@@ -25,11 +26,34 @@ const ASSUMPTION: &str = "that the pods stay much as they are, and EC2 has enoug
 /// A key, an operator and values.
 type Requirement = (Sym, &'static str, Vec<String>);
 
+/// `None` unless the options ask for the cheapest packing or for savings.
+pub fn packings(shown: &Simulation) -> Option<Packings> {
+    let mut other = None;
+    if shown.options.savings && shown.options.packing == Packing::Karpenter {
+        let mut options = shown.options.clone();
+        (options.packing, options.trace) = (Packing::Cheapest, false);
+        other = shown.again_with(&shown.given.sources, &options);
+    }
+    let cheapest = other.as_ref().unwrap_or(shown);
+    let comparison = cheapest.outcome.comparison.as_ref()?;
+    let (bound, steps) = lower_bound(&cheapest.cluster, shown.options.cheapest());
+    let saves = comparison.cheapest.price < comparison.karpenter.price;
+    Some(Packings {
+        shown: shown.options.packing,
+        karpenter: comparison.karpenter.bill(),
+        cheapest: comparison.cheapest.bill(),
+        lower_bound: bound.as_f64(),
+        steps: comparison.steps + steps,
+        advice: other.as_ref().filter(|_| saves).and_then(|cheapest| advice(shown, cheapest)),
+    })
+}
+
 /// Each candidate is drawn from the `cheapest` plan's nodes, written into the text and planned again.
-pub fn advice(before: &Simulation, cheapest: &Simulation) -> Option<Fix> {
+fn advice(before: &Simulation, cheapest: &Simulation) -> Option<Fix> {
     let mut lab = Lab::new(before, Effort::None).with_effort(EFFORT);
     let mut search = Search::new(before, &mut lab);
-    let (own, mut best) = (Standing::of(&before.cluster, &before.outcome), None::<Candidate>);
+    let standing = |it: &Simulation| Standing::of(&it.cluster, &it.outcome, before.options.cheapest());
+    let (own, most_fragile, mut best) = (standing(before), standing(cheapest).fragile, None::<Candidate>);
     let mut lowest = own.price;
     for pool in 0..before.cluster.pools.len() {
         let earlier = best.clone();
@@ -38,16 +62,15 @@ pub fn advice(before: &Simulation, cheapest: &Simulation) -> Option<Fix> {
             let candidate = search.candidate(earlier.as_ref(), &remedy(base, pool, requirements)?)?;
             search.tried.clear();
             let after = candidate.trial.as_ref()?;
-            let standing = Standing::of(&after.cluster, &after.outcome);
-            let guards = before.options.cheapest();
-            let is_sound = standing.is_as_good_as(&own)
-                && !is_worse(before, after)
-                && after.explainer().fragile_nodes(guards).len() <= cheapest.explainer().fragile_nodes(guards).len();
+            let standing = standing(after);
+            let is_sound =
+                standing.is_as_good_as(&own) && !is_worse(before, after) && standing.fragile <= most_fragile;
             (is_sound && standing.price < lowest).then(|| (lowest, best) = (standing.price, Some(candidate)))
         };
-        let [families, sizes, types] =
-            [names::INSTANCE_FAMILY, names::INSTANCE_CPU, names::INSTANCE_TYPE].map(|key| by_spend(cheapest, pool, key));
-        if types.is_empty() || before.cluster.pools[pool].assumed || !before.cluster.pools[pool].provisions() {
+        let [families, sizes, types] = [names::INSTANCE_FAMILY, names::INSTANCE_CPU, names::INSTANCE_TYPE]
+            .map(|key| by_spend(cheapest, pool, key));
+        if types.is_empty() || before.cluster.pools[pool].assumed || !before.cluster.pools[pool].provisions()
+        {
             continue;
         }
         let among = |key, values: &[String]| Some((key, "In", values.into()));
@@ -88,7 +111,8 @@ fn by_spend(plan: &Simulation, pool: usize, key: Sym) -> Vec<String> {
 fn remedy(base: &Simulation, pool: usize, requirements: &[&Option<Requirement>]) -> Option<Remedy> {
     let (pool, symbols) = (base.cluster.pools.get(pool)?, &base.cluster.symbols);
     let is_flat = pool.spec.api.value == ApiVersion::V1alpha5;
-    let list = Spot::at(pool.spec.meta.origin).root().path(if is_flat { "spec" } else { "spec.template.spec" });
+    let list =
+        Spot::at(pool.spec.meta.origin).root().path(if is_flat { "spec" } else { "spec.template.spec" });
     let (mut words, mut changes) = (Vec::new(), Vec::new());
     for (key, operator, values) in requirements.iter().copied().flatten() {
         let key = &symbols[*key];
@@ -98,5 +122,6 @@ fn remedy(base: &Simulation, pool: usize, requirements: &[&Option<Requirement>])
         changes.push(Change::Append(list.clone().key("requirements"), item));
     }
     let description = format!("Require {} in {} {}.", text::and(&words), pool.kind(), &symbols[pool.name()]);
-    (!changes.is_empty()).then(|| Remedy::new(Intent::Replaced, description, changes).assuming([ASSUMPTION.into()]))
+    (!changes.is_empty())
+        .then(|| Remedy::new(Intent::Replaced, description, changes).assuming([ASSUMPTION.into()]))
 }

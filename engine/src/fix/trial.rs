@@ -54,6 +54,10 @@ impl Lab {
         Self { left, ran_out: false, read_only: Vec::new(), each_edit: 100 + bytes / 100, each_plan }
     }
 
+    pub fn with_effort(self, left: usize) -> Self {
+        Self { left, ..self }
+    }
+
     fn spend(&mut self, effort: usize) -> Option<()> {
         self.ran_out |= effort > self.left;
         self.left = self.left.checked_sub(effort)?;

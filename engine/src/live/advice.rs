@@ -41,7 +41,8 @@ impl Situation {
     /// Plans to the steady state, so a pod that only waits for a node is not among the stranded.
     pub fn advice(&self) -> Result<Advice, Error> {
         let (input, amendments) = self.read(true);
-        let options = Options { corrected: self.settings.corrected, ..Options::default() };
+        let mut options = Options { corrected: self.settings.corrected, ..Options::default() };
+        options.pack(self.settings.cheapest);
         let mut simulation = Simulation::run(input, self.catalog.clone(), &options)?;
         simulation.amend = Some(Arc::new(amendments));
         let mut findings = simulation.plan().findings;

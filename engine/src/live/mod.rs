@@ -26,6 +26,7 @@ pub use self::pass::{Decision, Pipeline};
 use crate::base::quantity::Quantity;
 use crate::base::symbol::Symbols;
 use crate::catalog::{CapacityType, Catalog};
+use crate::options::Cheapest;
 use crate::report::ResourceList;
 use crate::scheduling::resources::Resources;
 
@@ -45,6 +46,8 @@ pub struct Settings {
     pub karpenter_version: Option<String>,
     /// Karpenter's environment variables, by name.
     pub variables: BTreeMap<String, String>,
+    /// `None` packs as Karpenter does.
+    pub cheapest: Option<Cheapest>,
 }
 
 /// What EC2 has said that no object records.

@@ -17,7 +17,7 @@ use crate::manifest::model::Manifests;
 use crate::options::Options;
 use crate::report::Claim;
 use crate::scheduling::requirements::Requirements;
-use crate::simulate::Simulator;
+use crate::simulate::cheapest;
 use crate::supply::Stock;
 
 /// What earlier passes have set in motion.
@@ -67,7 +67,7 @@ impl Situation {
         }
         keep_nominations(&mut cluster, &hosts, &pipeline.nominations);
 
-        let outcome = Simulator::new(&mut cluster, &mut [], Some(&workloads)).run(Some(1));
+        let outcome = cheapest::run(&mut cluster, &mut [], Some(&workloads), Some(1), self.settings.cheapest);
         let pass = outcome.trace.into_iter().next().unwrap_or_default();
         let (claims, stillborn): (Vec<Claim>, Vec<Claim>) =
             pass.claims.into_iter().partition(|it| it.node.is_some());

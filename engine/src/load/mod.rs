@@ -53,7 +53,7 @@ pub struct Workload {
 }
 
 /// A controller that creates pods a few at a time: in a rollout, or for an ordered StatefulSet.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Release {
     pub workload: WorkloadId,
     /// Not created yet.

@@ -35,7 +35,11 @@ pub fn lower_bound(cluster: &Cluster, mut options: Cheapest) -> (Price, u64) {
         }
         options.max_node_cpu = options.max_node_cpu.map(|cap| cap.max(node.vcpus(symbols)));
         let classes = cluster.usage(id).pods.iter().map(|&pod| cluster.pod(pod).class);
-        pods.extend(classes.filter(|&it| cluster.class(it).role == Role::Regular).map(|it| (it, pools[pool].weight())));
+        pods.extend(
+            classes
+                .filter(|&it| cluster.class(it).role == Role::Regular)
+                .map(|it| (it, pools[pool].weight())),
+        );
     }
     pods.order();
 
@@ -69,7 +73,8 @@ pub fn lower_bound(cluster: &Cluster, mut options: Cheapest) -> (Price, u64) {
     order.list_resources();
 
     let mut items = order.items().kinds;
-    let market = Market::new(cluster, &order.wishes, &order.resources, &items, Rules { options, remaining: None });
+    let market =
+        Market::new(cluster, &order.wishes, &order.resources, &items, Rules { options, remaining: None });
     let mut search = Search::new(&market.bins, order.resources.len(), order.counters);
     items.retain(|item| search.cheapest(core::slice::from_ref(item), &[(0, 1.0)]).is_some());
     if items.is_empty() {

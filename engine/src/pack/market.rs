@@ -40,7 +40,12 @@ pub struct Wish {
 
 impl Wish {
     /// A claim's requirements with these pods on it, and which of `types` are then left.
-    pub fn reach(&self, cluster: &Cluster, pool: usize, mut types: TypeSet) -> Option<(Requirements, TypeSet)> {
+    pub fn reach(
+        &self,
+        cluster: &Cluster,
+        pool: usize,
+        mut types: TypeSet,
+    ) -> Option<(Requirements, TypeSet)> {
         let (pool, symbols) = (&cluster.pools[pool], &cluster.symbols);
         pool.requirements.admits_all(&self.labels, Undefined::PassesIfWellKnown, symbols).then_some(())?;
         let (all, labels) = (cluster.types_of(pool), pool.requirements.joined(&self.labels, symbols));
@@ -104,18 +109,35 @@ pub struct Market<'a> {
     pub steps: u64,
 }
 
+/// The API server refuses a claim that names fewer values than its `minValues`.
+fn is_too_narrow(labels: &Requirements) -> bool {
+    labels.iter().any(|(_, it)| !it.is_open() && (1..it.min_values as usize).contains(&it.named().len()))
+}
+
 /// Bytes are counted whole, which keeps every sum exact.
-pub fn size_of(cluster: &Cluster, resources: &[Sym], amount: &dyn Fn(Sym) -> Quantity, round_up: bool) -> Size {
+pub fn size_of(
+    cluster: &Cluster,
+    resources: &[Sym],
+    amount: &dyn Fn(Sym) -> Quantity,
+    round_up: bool,
+) -> Size {
     let mut size = Size::default();
     for (size, &resource) in size.iter_mut().zip(resources) {
-        let (amount, unit) = (amount(resource).0, if is_bytes(resource, &cluster.symbols) { 1000 } else { 1 });
+        let (amount, unit) =
+            (amount(resource).0, if is_bytes(resource, &cluster.symbols) { 1000 } else { 1 });
         *size = (amount.div_euclid(unit) + i64::from(round_up && amount % unit > 0)) as f64;
     }
     size
 }
 
 impl<'a> Market<'a> {
-    pub fn new(cluster: &'a Cluster, wishes: &[Wish], resources: &[Sym], items: &[Item], rules: Rules<'a>) -> Self {
+    pub fn new(
+        cluster: &'a Cluster,
+        wishes: &[Wish],
+        resources: &[Sym],
+        items: &[Item],
+        rules: Rules<'a>,
+    ) -> Self {
         let mut total = Size::default();
         for item in items {
             total.iter_mut().zip(item.size).for_each(|(total, size)| *total += size * item.count);
@@ -124,7 +146,11 @@ impl<'a> Market<'a> {
         let mut market = Self { cluster, wishes: wishes.into(), rules, stalls, bins, sources, steps: 0 };
         for pool in 0..cluster.pools.len() {
             let is_wanted = wishes.iter().any(|wish| wish.pools.contains(&pool));
-            market.stalls.push(if is_wanted { market.stall(pool, resources, &total) } else { Stall::default() });
+            market.stalls.push(if is_wanted {
+                market.stall(pool, resources, &total)
+            } else {
+                Stall::default()
+            });
         }
         market.stock(&|_, _| 0.0);
         market
@@ -132,14 +158,18 @@ impl<'a> Market<'a> {
 
     fn stall(&self, at: usize, resources: &[Sym], total: &Size) -> Stall {
         let (cluster, symbols, pool) = (self.cluster, &self.cluster.symbols, &self.cluster.pools[at]);
-        let (all, catalog, mut stall) = (cluster.types_of(pool), &cluster.supply.catalog.types, Stall::default());
-        let types = self.rules.remaining.map_or(pool.eligible.clone(), |it| starting_types(cluster, at, &it[at]));
+        let (all, catalog, mut stall) =
+            (cluster.types_of(pool), &cluster.supply.catalog.types, Stall::default());
+        let types =
+            self.rules.remaining.map_or(pool.eligible.clone(), |it| starting_types(cluster, at, &it[at]));
         for wish in &self.wishes {
             let reach = wish.pools.contains(&at).then(|| wish.reach(cluster, at, types.clone())).flatten();
-            let mut reach = reach.filter(|it| self.rules.remaining.is_none() || it.0.too_narrow().is_none());
+            let mut reach = reach.filter(|it| self.rules.remaining.is_none() || !is_too_narrow(&it.0));
             if let Some((_, types)) = &mut reach {
                 let most = wish.most_cpus(self.rules.options);
-                (0..catalog.len()).filter(|&it| u64::from(catalog[it].vcpus) > most).for_each(|it| types.remove(it));
+                (0..catalog.len())
+                    .filter(|&it| u64::from(catalog[it].vcpus) > most)
+                    .for_each(|it| types.remove(it));
             }
             stall.reach.push(reach);
         }
@@ -181,13 +211,18 @@ impl<'a> Market<'a> {
         let is_open = |key| !is_offering_key(key) && (!all.defines(key) || all.values(first, key).len() > 1);
         for (chosen, _) in stall.reach.iter().flatten() {
             let suits = |(key, wanted): (Sym, &Constraint)| {
-                !is_open(key) || chosen.get(key).map_or(wanted.is_negative(), |it| it.is_within(wanted, symbols))
+                !is_open(key)
+                    || chosen.get(key).map_or(wanted.is_negative(), |it| it.is_within(wanted, symbols))
             };
-            let granted = granted(&|wish, _, _| self.rules.remaining.is_none() || wish.labels.iter().all(suits));
+            let granted =
+                granted(&|wish, _, _| self.rules.remaining.is_none() || wish.labels.iter().all(suits));
             if !stall.grants[2].iter().any(|known| granted.is_subset(known)) {
                 stall.grants[2].push(granted);
             }
-            if stall.grants[2].last().is_some_and(|it| it.count_ones(..) == stall.reach.iter().flatten().count()) {
+            if stall.grants[2]
+                .last()
+                .is_some_and(|it| it.count_ones(..) == stall.reach.iter().flatten().count())
+            {
                 break;
             }
         }
@@ -198,7 +233,9 @@ impl<'a> Market<'a> {
     pub fn stock(&mut self, toll: &dyn Fn(usize, usize) -> f64) {
         let mut offers = Vec::new();
         for (pool, stall) in self.stalls.iter().enumerate() {
-            for (slot, ranked) in stall.ranked.iter().enumerate().filter(|it| !stall.grants[0][it.0].is_clear()) {
+            for (slot, ranked) in
+                stall.ranked.iter().enumerate().filter(|it| !stall.grants[0][it.0].is_clear())
+            {
                 // A price of 0 has no ratio.
                 let price = |&(index, price): &(usize, u64)| price.max(1) as f64 + toll(pool, index);
                 offers.extend(ranked.iter().map(|it| (price(it), pool, slot, it.0)));
@@ -228,7 +265,8 @@ impl<'a> Market<'a> {
     }
 
     fn is_matched(&self, room: &Size, wishes: &FixedBitSet) -> bool {
-        let matches = |bin: &Bin| bin.room.iter().zip(room).all(|(a, b)| a >= b) && wishes.is_subset(&bin.wishes);
+        let matches =
+            |bin: &Bin| bin.room.iter().zip(room).all(|(a, b)| a >= b) && wishes.is_subset(&bin.wishes);
         self.bins.iter().rev().any(matches)
     }
 
@@ -240,10 +278,19 @@ impl<'a> Market<'a> {
     }
 
     /// Adds the types that `wish` needs beside the lead, those first that cost the bin the least room.
-    fn supported(&self, bin: &Bin, at: usize, slot: usize, lead: usize, wish: usize) -> Option<(Bin, Source)> {
+    fn supported(
+        &self,
+        bin: &Bin,
+        at: usize,
+        slot: usize,
+        lead: usize,
+        wish: usize,
+    ) -> Option<(Bin, Source)> {
         let (pool, stall) = (&self.cluster.pools[at], &self.stalls[at]);
         let all = self.cluster.types_of(pool);
-        let least = |wish: usize| self.wishes[wish].least_types(self.rules.options, all.offerings.slots[slot].capacity_type);
+        let least = |wish: usize| {
+            self.wishes[wish].least_types(self.rules.options, all.offerings.slots[slot].capacity_type)
+        };
         let shortfall = |types: &TypeSet| {
             let values = all.short_of_min_values(&pool.requirements, types).map(|(key, shown)| {
                 pool.requirements.get(key).map_or(0, |it| (it.min_values - shown) as usize)
@@ -277,9 +324,13 @@ impl<'a> Market<'a> {
         }
         let mut wishes = bin.wishes.clone();
         for wish in bin.wishes.ones().filter(|_| self.rules.remaining.is_some()) {
-            wishes.set(wish, least(wish) <= types.count_ones(..) && types.is_subset(&stall.reach[wish].as_ref()?.1));
+            wishes.set(
+                wish,
+                least(wish) <= types.count_ones(..) && types.is_subset(&stall.reach[wish].as_ref()?.1),
+            );
         }
-        (missing == 0).then_some((Bin { price: bin.price, room, wishes }, Source { pool: at, slot, lead, types }))
+        (missing == 0)
+            .then_some((Bin { price: bin.price, room, wishes }, Source { pool: at, slot, lead, types }))
     }
 
     /// The claim lists the cheapest types that hold the load. `slack` is how much larger than the
@@ -294,7 +345,8 @@ impl<'a> Market<'a> {
     ) -> Option<NodeClaim> {
         let (cluster, symbols, source) = (self.cluster, &self.cluster.symbols, &self.sources[node.bin]);
         let (pool, stall) = (&cluster.pools[source.pool], &self.stalls[source.pool]);
-        let (all, mut labels, mut allowed) = (cluster.types_of(pool), pool.requirements.clone(), pool.eligible.clone());
+        let (all, mut labels, mut allowed) =
+            (cluster.types_of(pool), pool.requirements.clone(), pool.eligible.clone());
         let (mut size, mut least) = (Size::default(), 1);
         for &(at, count) in &node.load {
             let (item, wish) = (&items[at], &self.wishes[items[at].wish]);
@@ -323,7 +375,11 @@ impl<'a> Market<'a> {
         let price = stall.ranked[source.slot].iter().find(|it| it.0 == source.lead)?.1;
         for (attempt, types) in [&listed, &listed, &source.types].into_iter().enumerate() {
             if attempt == 1 {
-                labels.add(names::CAPACITY_TYPE, &Constraint::exactly(capacity_label(capacity_type)), symbols);
+                labels.add(
+                    names::CAPACITY_TYPE,
+                    &Constraint::exactly(capacity_label(capacity_type)),
+                    symbols,
+                );
             }
             let mut claim = Claim::new(cluster, source.pool, types.clone());
             pods.iter().for_each(|&pod| claim.requests.add(&cluster.class_of(pod).requests));
@@ -333,7 +389,9 @@ impl<'a> Market<'a> {
             let (index, slot) = fleet.0[0];
             let offer = all.offerings.of(index as usize).iter().find(|it| it.slot == slot)?;
             let is_spot = all.offerings.slot(offer).capacity_type == CapacityType::Spot;
-            if offer.price.0 <= price && (!is_spot || least == 1 || fleet.type_count() >= least) {
+            let mut offered = cluster.supply.none();
+            fleet.0.iter().for_each(|it| offered.insert(it.0 as usize));
+            if offer.price.0 <= price && (!is_spot || offered.count_ones(..) >= least) {
                 return Some(claim);
             }
         }

@@ -25,6 +25,27 @@ use crate::solve::group::Host;
 use crate::solve::written::{NodeClaim, Writer};
 use crate::solve::{Placement, launch, solve};
 
+/// How a node falls short of the options: what it has, and what they ask.
+pub enum Frailty {
+    Cpus(u32, u32),
+    SpotTypes(u32, u32),
+}
+
+/// Static pools and reservations leave the packing no choice, so their nodes have none.
+pub fn frailty(cluster: &Cluster, node: &Node, options: Cheapest) -> Option<Frailty> {
+    let launch = node.launch.as_ref().filter(|it| it.reservation.is_none())?;
+    cluster.pools[node.pool?].provisions().then_some(())?;
+    let (cpus, is_spot) =
+        (node.vcpus(&cluster.symbols), node.labels.get(names::CAPACITY_TYPE) == Some(names::SPOT));
+    match (options.max_node_cpu, options.min_spot_types) {
+        (Some(most), _) if cpus > most => Some(Frailty::Cpus(cpus, most)),
+        (_, Some(least)) if is_spot && launch.candidates < least => {
+            Some(Frailty::SpotTypes(launch.candidates, least))
+        }
+        _ => None,
+    }
+}
+
 /// A pass whose claims are written.
 pub struct Batch {
     pub claims: Vec<NodeClaim>,
@@ -54,7 +75,8 @@ impl Packer {
             return first_fit(cluster, pods);
         }
         // Karpenter charges a claim as its largest type, and so stops short of a limit that all pods fit in.
-        let limits: Vec<_> = cluster.pools.iter_mut().map(|it| core::mem::take(&mut it.spec.limits)).collect();
+        let limits: Vec<_> =
+            cluster.pools.iter_mut().map(|it| core::mem::take(&mut it.spec.limits)).collect();
         let mut batch = first_fit(cluster, pods);
         let limited = limits.iter().any(|it| !it.is_empty());
         cluster.pools.iter_mut().zip(limits).for_each(|(pool, limits)| pool.spec.limits = limits);
@@ -78,10 +100,17 @@ impl Packer {
     fn repack(&mut self, cluster: &mut Cluster, batch: &mut Batch, weights: Weights) -> bool {
         let nodes = likely_nodes(cluster, &batch.claims);
         let Some(claims) = self.claims(cluster, batch, &nodes, weights) else { return false };
-        let price = |nodes: &[Option<Node>]| -> u64 {
-            nodes.iter().flatten().filter_map(|node| Some(node.launch.as_ref()?.price.0)).sum()
+        let new = likely_nodes(cluster, &claims);
+        let rank = |claims: &[NodeClaim], nodes: &[Option<Node>]| {
+            let (mut fragile, mut price) = (0, 0);
+            for (claim, node) in claims.iter().zip(nodes) {
+                let Some(node) = node else { continue };
+                fragile += frailty(cluster, node, self.options).map_or(0, |_| claim.pods.len());
+                price += node.launch.as_ref().map_or(0, |it| it.price.0);
+            }
+            (fragile, price)
         };
-        if price(&likely_nodes(cluster, &claims)) > price(&nodes) && !self.options.has_guards() {
+        if rank(&claims, &new) > rank(&batch.claims, &nodes) {
             return false;
         }
         let mut hosts = alloc::vec![None; cluster.next_pod_id().index()];
@@ -109,8 +138,9 @@ impl Packer {
             let market = Market::new(cluster, &order.wishes, &order.resources, &items.kinds, rules);
             self.steps += market.steps;
             let mut search = Search::new(&market.bins, order.resources.len(), order.counters);
-            let homeless: Vec<bool> =
-                (0..items.kinds.len()).map(|at| search.cheapest(&items.kinds, &[(at, 1.0)]).is_none()).collect();
+            let homeless: Vec<bool> = (0..items.kinds.len())
+                .map(|at| search.cheapest(&items.kinds, &[(at, 1.0)]).is_none())
+                .collect();
             if !homeless.contains(&true) {
                 break (market, items);
             }

@@ -62,7 +62,14 @@ pub struct Items {
 
 impl<'a> Order<'a> {
     pub fn empty(cluster: &'a Cluster) -> Self {
-        Self { cluster, units: Vec::new(), wishes: Vec::new(), resources: Vec::new(), counters: 0, kept: Vec::new() }
+        Self {
+            cluster,
+            units: Vec::new(),
+            wishes: Vec::new(),
+            resources: Vec::new(),
+            counters: 0,
+            kept: Vec::new(),
+        }
     }
 
     pub fn new(cluster: &'a Cluster, batch: &Batch, nodes: &[Option<Node>], weights: Weights) -> Self {
@@ -70,7 +77,8 @@ impl<'a> Order<'a> {
         let mut classes: Vec<ClassId> = waiting.map(|pod| cluster.pod(pod).class).collect();
         classes.order();
         classes.dedup();
-        let mut rules: Vec<Rule> = classes.iter().flat_map(|&id| rules_of(cluster, id)).map(|it| it.0).collect();
+        let mut rules: Vec<Rule> =
+            classes.iter().flat_map(|&id| rules_of(cluster, id)).map(|it| it.0).collect();
         rules.order();
         rules.dedup();
 
@@ -78,7 +86,8 @@ impl<'a> Order<'a> {
         let mut reader = Reader { cluster, rules, ports: Vec::new(), weights };
         for (at, (claim, node)) in batch.claims.iter().zip(nodes).enumerate() {
             let is_paid = |node: &&Node| node.launch.as_ref().is_some_and(|it| it.reservation.is_none());
-            let read = node.as_ref().filter(is_paid).and_then(|node| reader.read(&mut order, at, claim, node));
+            let read =
+                node.as_ref().filter(is_paid).and_then(|node| reader.read(&mut order, at, claim, node));
             order.kept.push(read.is_none());
         }
         order.counters = reader.rules.len() + reader.ports.len();
@@ -93,7 +102,8 @@ impl<'a> Order<'a> {
         let mut all = Resources::default();
         self.units.iter().for_each(|unit| all.raise_to(&unit.requests));
         self.resources = all.nonzero().map(|it| it.0).collect();
-        self.resources.order_by_key(|&it| (!(names::CPU..=names::PODS).contains(&it), &self.cluster.symbols[it]));
+        self.resources
+            .order_by_key(|&it| (!(names::CPU..=names::PODS).contains(&it), &self.cluster.symbols[it]));
         self.resources.truncate(MOST_RESOURCES);
     }
 
@@ -108,7 +118,8 @@ impl<'a> Order<'a> {
         let is_kept = |unit: &Unit| self.kept.get(unit.claim) == Some(&true);
         let mut units: Vec<(Item, usize)> = Vec::new();
         for (at, unit) in self.units.iter().enumerate().filter(|it| !is_kept(it.1)) {
-            let size = size_of(self.cluster, &self.resources, &|it| unit.requests.get(it), !self.kept.is_empty());
+            let size =
+                size_of(self.cluster, &self.resources, &|it| unit.requests.get(it), !self.kept.is_empty());
             units.push((Item { size, count: 0.0, wish: unit.wish, ties: unit.ties.clone() }, at));
         }
         let compare = |(a, _): &(Item, usize), (b, _): &(Item, usize)| {
@@ -172,7 +183,8 @@ impl Reader<'_> {
         }
         let mut pods = claim.pods.clone();
         pods.order_by_key(|&pod| cluster.pod(pod).class);
-        let (mut bundle, mut bundle_labels) = (Unit { claim: at, ..Unit::default() }, Requirements::default());
+        let (mut bundle, mut bundle_labels) =
+            (Unit { claim: at, ..Unit::default() }, Requirements::default());
         let is_alike = |&a: &PodId, &b: &PodId| {
             let [a, b] = [a, b].map(|it| cluster.pod(it));
             a.class == b.class && a.volumes.is_empty() && b.volumes.is_empty()
@@ -187,7 +199,8 @@ impl Reader<'_> {
             let repellents = cluster.selectors.repelling(pod.class);
             let mut keys: Vec<Sym> = repellents.map(|id| cluster.selectors.repellent(id).key.value).collect();
             keys.extend(pod.volumes.iter().any(|it| it.sharing.binds()).then_some(names::ZONE));
-            let mut roles: Vec<(usize, bool)> = self.selecting(pod.class).into_iter().map(|it| (it, false)).collect();
+            let mut roles: Vec<(usize, bool)> =
+                self.selecting(pod.class).into_iter().map(|it| (it, false)).collect();
             for (rule, required) in rules_of(cluster, pod.class) {
                 let position = self.rules.partition_point(|it| *it < rule);
                 let is_unmet = rule.1 == names::HOSTNAME && rule.2.is_some_and(|cap| counts[position] > cap);
@@ -197,7 +210,9 @@ impl Reader<'_> {
             for (counter, owns) in roles {
                 match self.rules[counter] {
                     (_, names::HOSTNAME, None) => bundled = true,
-                    (_, names::HOSTNAME, Some(cap)) => unit.tie(Tie { counter, cap, adds: (!owns).into(), owns }),
+                    (_, names::HOSTNAME, Some(cap)) => {
+                        unit.tie(Tie { counter, cap, adds: (!owns).into(), owns })
+                    }
                     (_, key, _) => keys.push(key),
                 }
             }
@@ -239,7 +254,9 @@ impl Reader<'_> {
     fn selecting(&self, class: ClassId) -> Vec<usize> {
         let mut found = Vec::new();
         for id in self.cluster.selectors.selecting(class) {
-            found.extend(self.rules.partition_point(|it| it.0 < id)..self.rules.partition_point(|it| it.0 <= id));
+            found.extend(
+                self.rules.partition_point(|it| it.0 < id)..self.rules.partition_point(|it| it.0 <= id),
+            );
         }
         found
     }
@@ -249,9 +266,11 @@ impl Reader<'_> {
         let mut wish = Wish { labels, pools: (0..pools.len()).collect(), ..Wish::default() };
         let mut requests = Resources::default();
         for class in pods.iter().map(|&pod| cluster.class_of(pod)) {
-            let heeds_preference = Tolerance::strict(&class.spec).bears_all(&pools[given].spec.taints, symbols);
+            let heeds_preference =
+                Tolerance::strict(&class.spec).bears_all(&pools[given].spec.taints, symbols);
             let tolerance = Tolerance { tolerations: &class.spec.tolerations, heeds_preference };
-            wish.pools.retain(|&at| pools[at].provisions() && tolerance.bears_all(&pools[at].spec.taints, symbols));
+            wish.pools
+                .retain(|&at| pools[at].provisions() && tolerance.bears_all(&pools[at].spec.taints, symbols));
             wish.ports.extend(class.ports.iter().chain(&class.sidecar_ports));
             requests.add(&class.requests);
         }
@@ -261,7 +280,8 @@ impl Reader<'_> {
                 !types.is_clear()
             })
         };
-        let is_heavier = |&&at: &&usize| self.weights == Weights::Heaviest && pools[at].weight() > pools[given].weight();
+        let is_heavier =
+            |&&at: &&usize| self.weights == Weights::Heaviest && pools[at].weight() > pools[given].weight();
         let weight = pools[*wish.pools.iter().filter(is_heavier).find(takes).unwrap_or(&given)].weight();
         wish.pools.retain(|&at| pools[at].weight() == weight);
         wish
@@ -280,7 +300,8 @@ impl Unit {
 /// Of the pod's alternatives, those that the node meets; and every preference that it meets.
 fn wanted_labels(cluster: &Cluster, class: &PodClass, node: &Node) -> Option<Requirements> {
     let (spec, symbols) = (&class.spec, &cluster.symbols);
-    let is_met = |term: &&NodeTerm| terms_match(core::slice::from_ref(*term), node.name, &node.labels, symbols);
+    let is_met =
+        |term: &&NodeTerm| terms_match(core::slice::from_ref(*term), node.name, &node.labels, symbols);
     wants_node(spec, node.name, &node.labels, symbols).then_some(())?;
     let mut terms: Vec<&NodeTerm> = spec.required_terms.iter().find(is_met).into_iter().collect();
     for volume in class.volumes.iter().filter(|it| !it.terms.is_empty()) {

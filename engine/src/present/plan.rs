@@ -50,7 +50,7 @@ pub fn plan(explainer: &Explainer, locator: &Locator, findings: Vec<report::Find
     let workloads = workloads(explainer, locator);
     let pools = cluster.pools.iter().map(|pool| report::Pool {
         name: cluster.symbols[pool.name()].into(),
-        weight: pool.spec.weight.map_or(0, |weight| weight.value),
+        weight: pool.weight(),
         ready: pool.unready.is_empty(),
         instance_types: if pool.unready.is_empty() { pool.eligible.count_ones(..) as u32 } else { 0 },
     });
@@ -65,6 +65,7 @@ pub fn plan(explainer: &Explainer, locator: &Locator, findings: Vec<report::Find
         workloads,
         findings,
         passes: traced.then(|| explainer.outcome.trace.clone()),
+        packing: None,
     }
 }
 

@@ -5,6 +5,7 @@
 mod diff;
 mod explanation;
 mod fixed;
+mod packing;
 mod plan;
 mod types;
 
@@ -15,6 +16,7 @@ use alloc::vec::Vec;
 pub use diff::*;
 pub use explanation::*;
 pub use fixed::*;
+pub use packing::*;
 pub use plan::*;
 use serde::{Deserialize, Serialize};
 pub use types::*;

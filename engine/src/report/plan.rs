@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CapacityType, Finding, Location, PriceSource, ResourceList, Severity};
+use super::{CapacityType, Finding, Location, Packings, PriceSource, ResourceList, Severity};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -28,6 +28,9 @@ pub struct Plan {
     /// Only when a trace was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub passes: Option<Vec<Pass>>,
+    /// Only under the cheapest packing, or when savings were asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub packing: Option<Packings>,
 }
 
 impl Plan {

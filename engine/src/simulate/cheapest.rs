@@ -1,6 +1,7 @@
 //! The steady state under the cheapest packing, which stands only if it is no worse than Karpenter's.
 
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 
 use super::{Outcome, Simulator, Standing};
 use crate::cluster::Cluster;
@@ -35,10 +36,10 @@ pub fn run(
         let mut simulator = Simulator::new(cluster, &mut own, traced.filter(|_| turn > 0));
         simulator.packer = (turn == 1).then_some(&mut packer);
         let mut outcome = simulator.run(passes);
-        let standing = Standing::of(cluster, &outcome);
+        let standing = Standing::of(cluster, &outcome, options);
         let stands = |karpenter: &mut Standing| {
-            let is_worth_it = standing.price <= karpenter.price || standing.placed() > karpenter.placed();
-            turn == 2 || (standing.is_as_good_as(karpenter) && (is_worth_it || options.has_guards()))
+            let rank = |it: &Standing| (Reverse(it.placed()), it.fragile, it.price);
+            turn == 2 || (standing.is_as_good_as(karpenter) && rank(&standing) <= rank(karpenter))
         };
         if let Some(karpenter) = karpenter.take_if(stands) {
             cluster.commit(checkpoint);

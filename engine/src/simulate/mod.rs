@@ -1,13 +1,16 @@
 //! Karpenter's passes and kube-scheduler's bindings in turn, until the cluster comes to rest.
 
+pub mod cheapest;
 mod controllers;
 mod daemons;
+mod standing;
 mod trace;
 
 use alloc::format;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+pub use self::standing::Standing;
 use self::trace::Trace;
 use crate::base::order::Order;
 use crate::base::symbol::Sym;
@@ -17,11 +20,12 @@ use crate::cluster::class::Role;
 use crate::cluster::node::{Node, Phase};
 use crate::cluster::{ClassId, Cluster, NodeId, PodId};
 use crate::load::{Release, Workload};
+use crate::pack::{self, Batch, Packer};
 use crate::report;
 use crate::solve::claim::Refusal;
 use crate::solve::group::Host;
+use crate::solve::launch;
 use crate::solve::written::{Fault, NodeClaim, Shape, Writer};
-use crate::solve::{launch, solve};
 
 /// Each round costs time in proportion to the nodes and the waiting pods. This bounds the sum.
 const MOST_EFFORT: usize = 30_000_000;
@@ -71,6 +75,8 @@ pub struct Outcome {
     pub static_faults: Vec<usize>,
     pub ending: Ending,
     pub trace: Vec<report::Pass>,
+    /// Under the cheapest packing.
+    pub comparison: Option<cheapest::Comparison>,
 }
 
 pub struct Simulator<'a> {
@@ -86,6 +92,8 @@ pub struct Simulator<'a> {
     buffered: usize,
     /// Terminating pods, which go before the second round.
     leaving: Vec<PodId>,
+    /// Without one, claims are packed as Karpenter does it.
+    packer: Option<&'a mut Packer>,
 }
 
 impl<'a> Simulator<'a> {
@@ -107,6 +115,7 @@ impl<'a> Simulator<'a> {
             pinned: Set::default(),
             buffered: 0,
             leaving: Vec::new(),
+            packer: None,
         }
     }
 
@@ -235,11 +244,10 @@ impl<'a> Simulator<'a> {
         controllers::follow_shared_volumes(self.cluster, &self.outcome.waiting, &mut self.pinned);
         let mut pods = self.outcome.waiting.clone();
         pods.retain(|&pod| self.cluster.pod(pod).preempting.is_none());
-        let pass = solve(self.cluster, &pods);
-        let (placements, failures) = (pass.placements, pass.failures);
-        let mut writer = Writer::default();
-        let claims: Vec<NodeClaim> =
-            pass.claims.into_iter().map(|claim| writer.write(self.cluster, claim)).collect();
+        let Batch { claims, placements, failures } = match &mut self.packer {
+            Some(packer) => packer.pass(self.cluster, &pods),
+            None => pack::first_fit(self.cluster, &pods),
+        };
         for &(pod, refusal) in &failures {
             self.trace.refused(self.cluster, pod, refusal);
             self.outcome.fates.insert(pod, Fate::Refused(refusal));

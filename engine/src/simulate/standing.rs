@@ -10,7 +10,9 @@ use crate::bind::spread_counts;
 use crate::catalog::Price;
 use crate::cluster::class::Role;
 use crate::cluster::node::Node;
-use crate::cluster::{ClassId, Cluster, NodeId};
+use crate::cluster::{ClassId, Cluster, NodeId, PodId};
+use crate::options::Cheapest;
+use crate::pack::frailty;
 use crate::report::Bill;
 use crate::scheduling::matching::{Tolerance, terms_match};
 
@@ -19,15 +21,22 @@ pub struct Standing {
     /// By workload: the pods placed, and the preferences that they have met.
     served: Vec<[u32; 2]>,
     crowded_daemons: usize,
+    /// Pods on new nodes that are too large, or have too few spot types.
+    pub fragile: usize,
     scheduled: u32,
     new_nodes: u32,
     pub price: Price,
 }
 
 impl Standing {
-    pub fn of(cluster: &Cluster, outcome: &Outcome) -> Self {
+    pub fn of(cluster: &Cluster, outcome: &Outcome, options: Cheapest) -> Self {
         let mut standing = Self { crowded_daemons: outcome.crowded_daemons.len(), ..Self::default() };
-        for launch in cluster.nodes().filter_map(|(_, node)| node.launch.as_ref()) {
+        for (id, node) in cluster.nodes() {
+            let Some(launch) = &node.launch else { continue };
+            if frailty(cluster, node, options).is_some() {
+                let is_own = |&&pod: &&PodId| cluster.class_of(pod).role == Role::Regular;
+                standing.fragile += cluster.usage(id).pods.iter().filter(is_own).count().max(1);
+            }
             standing.new_nodes += 1;
             standing.price.0 += launch.price.0;
         }
@@ -76,7 +85,8 @@ impl Standing {
 fn preferences_met(cluster: &Cluster, pods: &[(ClassId, NodeId)]) -> u32 {
     let (id, symbols, mut met) = (pods[0].0, &cluster.symbols, 0);
     let (class, spec) = (cluster.class(id), &cluster.class(id).spec);
-    let mut count = |holds: &dyn Fn(&Node) -> bool| met += pods.iter().filter(|it| holds(cluster.node(it.1))).count();
+    let mut count =
+        |holds: &dyn Fn(&Node) -> bool| met += pods.iter().filter(|it| holds(cluster.node(it.1))).count();
     count(&|node| Tolerance::strict(spec).bears_all(&node.taints, symbols));
     if cluster.settings.ignore_preferences {
         return met as u32;
@@ -95,7 +105,9 @@ fn preferences_met(cluster: &Cluster, pods: &[(ClassId, NodeId)]) -> u32 {
                 }
             }
             let own = u32::from(cluster.selectors.selects(selector, id));
-            count(&|node| node.labels.get(key).and_then(|it| domains.get(&it)).is_some_and(|&it| it > own) == wanted);
+            count(&|node| {
+                node.labels.get(key).and_then(|it| domains.get(&it)).is_some_and(|&it| it > own) == wanted
+            });
         }
     }
     for (at, spread) in spec.spreads.iter().enumerate().filter(|it| !it.1.hard) {

@@ -19,7 +19,7 @@ use crate::supply::allocatable::ebs_attach_limit;
 use crate::supply::offerings::{Offer, Slot, is_offering_key};
 use crate::supply::{InstanceTypes, TypeSet};
 
-const MOST_FLEET_TYPES: usize = 60;
+pub const MOST_FLEET_TYPES: usize = 60;
 const ACCELERATORS: [Sym; 5] =
     [names::NVIDIA_GPU, names::AMD_GPU, names::GAUDI, names::NEURON, names::NEURON_CORE];
 
@@ -92,6 +92,13 @@ fn prefer(offers: &mut Vec<Choice>, test: impl Fn(&Choice) -> bool) {
     }
 }
 
+/// Metal, or with an accelerator.
+pub fn is_exotic(cluster: &Cluster, all: &InstanceTypes, index: usize) -> bool {
+    let size = cluster.supply.name(index).split('.').next_back().unwrap_or_default();
+    size.contains("metal")
+        || ACCELERATORS.iter().any(|&resource| all.sizes[index].capacity.get(resource) != Quantity::ZERO)
+}
+
 pub fn fleet(
     cluster: &Cluster,
     pool: &Pool,
@@ -102,12 +109,7 @@ pub fn fleet(
     let slot = |choice: &Choice| all.offerings.slot(choice.offer);
     prefer_reservations(cluster, all, &mut offers);
     if !requirements.has_min_values() {
-        prefer(&mut offers, |choice| {
-            let capacity = &all.sizes[choice.index].capacity;
-            let size = cluster.supply.name(choice.index).split('.').next_back().unwrap_or_default();
-            !size.contains("metal")
-                && ACCELERATORS.iter().all(|&resource| capacity.get(resource) == Quantity::ZERO)
-        });
+        prefer(&mut offers, |choice| !is_exotic(cluster, all, choice.index));
         if let Some(&on_demand) =
             offers.iter().find(|choice| slot(choice).capacity_type == CapacityType::OnDemand)
         {

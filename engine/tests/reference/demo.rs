@@ -52,6 +52,8 @@ pub fn options_of_flags(flags: &str) -> Options {
         let mut value = || words.next().unwrap();
         match flag {
             "--set" => options.set.extend(value().split_once('=').map(|(name, it)| (name.into(), it.into()))),
+            "--packing" => options.packing = serde_json::from_value(value().into()).unwrap(),
+            "--max-node-cpu" => options.max_node_cpu = Some(value().parse().unwrap()),
             _ => panic!("cannot test a demo with {flag}"),
         }
     }

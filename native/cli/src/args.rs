@@ -1,5 +1,6 @@
 //! The commands and their flags.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
@@ -11,6 +12,7 @@ Examples:
   dryfit plan nodepool.yaml app.yaml
   helm template . | dryfit plan - nodepool.yaml --region eu-west-1
   dryfit plan --cluster app.yaml
+  dryfit plan manifests/ --savings
   dryfit explain manifests/ --workload shop/web --type 'm7*.large'
   dryfit fix manifests/ --diff
   dryfit diff old/ new/ -o markdown
@@ -107,6 +109,9 @@ pub struct PlanArgs {
     /// Exit with 0 if the input has no error and nothing to plan, as a commit hook needs
     #[arg(long, help_heading = "Findings")]
     pub allow_empty: bool,
+    /// Add what the cheapest packing would save, and the pool requirements that get Karpenter closest
+    #[arg(long, help_heading = "Packing")]
+    pub savings: bool,
     /// The format of standard output; github is workflow commands for GitHub Actions
     #[arg(short, long, value_name = "FORMAT", default_value = "text", help_heading = "Output")]
     pub output: PlanFormat,
@@ -222,9 +227,8 @@ pub struct Common {
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(hide_possible_values = true, help_heading = "Cluster")]
     pub corrected: Option<bool>,
-    /// How pods are packed onto nodes; karpenter is Karpenter's first fit
-    #[arg(long, default_value = "karpenter", help_heading = "Cluster")]
-    pub packing: Packing,
+    #[command(flatten)]
+    pub packing: PackingArgs,
     /// Leave out findings with this code; may be repeated. A Pending pod still fails
     #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = "Findings")]
     pub allow: Vec<String>,
@@ -237,6 +241,22 @@ pub struct Common {
     /// Read no dryfit.toml
     #[arg(long, conflicts_with = "config", help_heading = "Defaults")]
     pub no_config: bool,
+}
+
+#[derive(Args)]
+pub struct PackingArgs {
+    /// How pods are packed onto new nodes; karpenter is Karpenter's first fit [default: karpenter]
+    #[arg(long, help_heading = "Packing")]
+    pub packing: Option<Packing>,
+    /// The most vCPUs that the cheapest packing gives a node
+    #[arg(long, value_name = "N", help_heading = "Packing")]
+    pub max_node_cpu: Option<NonZeroU32>,
+    /// The fewest instance types that the cheapest packing leaves a spot launch to choose from, up to 60
+    #[arg(long, value_name = "N", help_heading = "Packing")]
+    pub min_spot_types: Option<NonZeroU32>,
+    /// The budget of the cheapest packing's search [default: 40000000]
+    #[arg(long, value_name = "N", help_heading = "Packing")]
+    pub packing_steps: Option<u32>,
 }
 
 #[derive(Args, Default)]
@@ -280,9 +300,11 @@ pub enum DiffFormat {
     Markdown,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Packing {
     Karpenter,
+    Cheapest,
 }
 
 #[derive(Clone, Copy, ValueEnum, Deserialize)]

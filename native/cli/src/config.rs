@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 
-use crate::args::{Deny, Replicas};
+use crate::args::{Deny, Packing, Replicas};
 use crate::{codes, paths, sources};
 
 const FILE_NAME: &str = "dryfit.toml";
@@ -25,6 +26,10 @@ pub struct Config {
     pub catalog: Option<PathBuf>,
     pub karpenter_version: Option<String>,
     pub corrected: bool,
+    pub packing: Option<Packing>,
+    pub max_node_cpu: Option<NonZeroU32>,
+    pub min_spot_types: Option<NonZeroU32>,
+    pub packing_steps: Option<u32>,
     pub replicas: Option<Replicas>,
     pub allow: Vec<String>,
     pub deny: Option<Deny>,

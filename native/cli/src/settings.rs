@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use dryfit_engine::catalog::Region;
-use dryfit_engine::{Catalog, Input, Options, Simulation, Source};
+use dryfit_engine::{Catalog, Cheapest, Input, Options, Simulation, Source};
 
-use crate::args::{Common, Deny, Packing, Replicas, SimulationArgs};
+use crate::args::{Common, Deny, Packing, PackingArgs, Replicas, SimulationArgs};
 use crate::cluster::Cluster;
 use crate::config::Config;
 use crate::sources::Files;
@@ -29,6 +29,15 @@ pub struct Settings {
 
 impl Settings {
     pub fn new(flags: &Common, simulation: &SimulationArgs, terminal: &Terminal) -> Result<Self> {
+        Self::with_savings(flags, simulation, false, terminal)
+    }
+
+    pub fn with_savings(
+        flags: &Common,
+        simulation: &SimulationArgs,
+        savings: bool,
+        terminal: &Terminal,
+    ) -> Result<Self> {
         let config = match &flags.config {
             Some(path) => Config::read(path)?,
             None if flags.no_config => Config::default(),
@@ -61,9 +70,15 @@ impl Settings {
             }
         };
 
-        // The engine's only packing, so there is nothing to pass on.
-        let Packing::Karpenter = flags.packing;
         let mut options = Options::default();
+        if flags.packing.packing.or(config.packing) == Some(Packing::Cheapest) {
+            options.packing = dryfit_engine::Packing::Cheapest;
+        }
+        options.savings = savings;
+        options.max_node_cpu = flags.packing.max_node_cpu.or(config.max_node_cpu).map(u32::from);
+        options.min_spot_types = flags.packing.min_spot_types.or(config.min_spot_types).map(u32::from);
+        options.packing_steps = flags.packing.packing_steps.or(config.packing_steps);
+        check_packing(&flags.packing, &options)?;
         options.region = region.or_else(|| Some(catalog.as_ref()?.region.clone()));
         options.karpenter_version = flags.karpenter_version.clone().or(config.karpenter_version);
         options.corrected =
@@ -131,6 +146,20 @@ impl Settings {
         let catalog = self.catalog(&input)?;
         Ok(Simulation::run(input, catalog, &self.options)?)
     }
+}
+
+fn check_packing(flags: &PackingArgs, options: &Options) -> Result<()> {
+    let most = Cheapest::MOST_SPOT_TYPES;
+    ensure!(
+        options.min_spot_types.is_none_or(|it| it <= most),
+        "min-spot-types can be at most {most}, since a launch is offered no more types than that."
+    );
+    let is_tuned = flags.max_node_cpu.or(flags.min_spot_types).is_some() || flags.packing_steps.is_some();
+    ensure!(
+        !is_tuned || options.savings || options.packing == dryfit_engine::Packing::Cheapest,
+        "--max-node-cpu, --min-spot-types and --packing-steps do not change Karpenter's packing. Add --packing cheapest, or to a plan --savings."
+    );
+    Ok(())
 }
 
 fn read_catalog(path: &Path) -> Result<Arc<Catalog>> {

@@ -1,6 +1,7 @@
 //! Holds the plans of seeded scenarios, and of the manifests in `kept/`, to the plain checker.
 //!
 //! `DRYFIT_PLAIN_SEEDS` chooses the seeds: a count, or a range such as `120..121`.
+//! `DRYFIT_CHEAPEST_SEEDS` does so for the cheapest packing.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -8,13 +9,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{env, fs, thread};
 
 use dryfit_conformance::plain::{self, Violation};
+use dryfit_conformance::price::promises;
 use dryfit_conformance::scenario::{Feature, Profile, Scenario, generate};
 use dryfit_conformance::shrink::shrink;
+use dryfit_engine::Packing;
 
-fn seeds() -> Range<u64> {
-    let setting = env::var("DRYFIT_PLAIN_SEEDS").unwrap_or("1000".into());
+fn seeds(variable: &str, default: &str) -> Range<u64> {
+    let setting = env::var(variable).unwrap_or(default.into());
     let (start, end) = setting.split_once("..").unwrap_or(("0", &setting));
-    let number = |text: &str| text.parse().expect("DRYFIT_PLAIN_SEEDS is a count or a range");
+    let number = |text: &str| text.parse().expect("the seeds are a count or a range");
     number(start)..number(end)
 }
 
@@ -23,11 +26,30 @@ fn scenario(seed: u64) -> Scenario {
     generate(seed, if seed % 10 == 9 { Profile::FirstPass } else { Profile::Any })
 }
 
-/// Whether the plan leaves a pod Pending.
+/// Some have a cap on size, and some a least number of spot types.
+fn cheapest_scenario(seed: u64) -> Scenario {
+    let mut scenario = scenario(seed);
+    scenario.options.packing = Packing::Cheapest;
+    scenario.options.packing_steps = Some(300_000);
+    scenario.options.max_node_cpu = (seed % 7 < 2).then_some(2 << (seed % 4));
+    scenario.options.min_spot_types = (seed % 7 == 1 || seed % 7 == 2).then_some(2 + seed as u32 % 13);
+    scenario
+}
+
+/// Whether the plan leaves a pod Pending. Under the cheapest packing, whether it is cheaper than Karpenter's.
 fn check(scenario: &Scenario) -> Result<bool, Violation> {
     let run = || {
         let simulation = scenario.simulate();
-        plain::check(scenario, &simulation).map(|()| simulation.plan().summary.pending > 0)
+        plain::check(scenario, &simulation)?;
+        let plan = simulation.plan();
+        if scenario.options.packing == Packing::Karpenter {
+            return Ok(plan.summary.pending > 0);
+        }
+        let mut default = scenario.clone();
+        default.options.pack(None);
+        let karpenter = default.simulate().plan();
+        promises::check(&karpenter, &plan, &scenario.options)?;
+        Ok(plan.summary.hourly_cost < karpenter.summary.hourly_cost)
     };
     catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
@@ -35,7 +57,7 @@ fn check(scenario: &Scenario) -> Result<bool, Violation> {
     })
 }
 
-fn check_all(seeds: Range<u64>) -> BTreeMap<u64, Result<bool, Violation>> {
+fn check_all(seeds: Range<u64>, scenario: fn(u64) -> Scenario) -> BTreeMap<u64, Result<bool, Violation>> {
     let threads = thread::available_parallelism().map_or(1, usize::from);
     thread::scope(|scope| {
         let share = |first| {
@@ -47,9 +69,9 @@ fn check_all(seeds: Range<u64>) -> BTreeMap<u64, Result<bool, Violation>> {
     })
 }
 
-#[test]
-fn every_plan_obeys_the_rules() {
-    let outcomes = check_all(seeds());
+/// Fails with the smallest form of the first that breaks a rule. For how many seeds [`check`] gave true.
+fn hold_to_the_rules(seeds: Range<u64>, scenario: fn(u64) -> Scenario) -> usize {
+    let outcomes = check_all(seeds, scenario);
     let mut failures: BTreeMap<&str, Vec<(u64, &Violation)>> = BTreeMap::new();
     for (&seed, outcome) in &outcomes {
         if let Err(violation) = outcome {
@@ -64,13 +86,27 @@ fn every_plan_obeys_the_rules() {
         let small = shrink(scenario(seed), |it| check(it).is_err_and(|found| found.rule == violation.rule));
         panic!("seed {seed} shrinks to:\n\n# {}\n{}", check(&small).unwrap_err(), small.to_yaml());
     }
+    outcomes.values().filter(|&outcome| *outcome == Ok(true)).count()
+}
 
-    let pending = outcomes.values().filter(|&outcome| *outcome == Ok(true)).count();
-    println!("{} scenarios pass, and {pending} leave a pod Pending", outcomes.len());
+#[test]
+fn every_plan_obeys_the_rules() {
+    let seeds = seeds("DRYFIT_PLAIN_SEEDS", "1000");
+    let (count, pending) = (seeds.clone().count(), hold_to_the_rules(seeds, scenario));
+    println!("{count} scenarios pass, and {pending} leave a pod Pending");
     // The share of a few seeds says little.
-    if outcomes.len() >= 1000 {
-        assert!((33..50).contains(&(pending * 100 / outcomes.len())), "about 40% should leave a pod Pending");
+    if count >= 1000 {
+        assert!((33..50).contains(&(pending * 100 / count)), "about 40% should leave a pod Pending");
     }
+}
+
+#[test]
+fn every_cheapest_plan_obeys_the_rules_places_no_fewer_pods_and_is_never_dearer() {
+    let seeds = seeds("DRYFIT_CHEAPEST_SEEDS", "250");
+    let (count, cheaper) = (seeds.clone().count(), hold_to_the_rules(seeds, cheapest_scenario));
+    println!("{count} scenarios pass, and {cheaper} are cheaper than under Karpenter's packing");
+    // Falling back on Karpenter's plan would keep every promise.
+    assert!(count < 250 || cheaper * 100 / count >= 20, "too few are cheaper");
 }
 
 #[test]

@@ -60,7 +60,9 @@ fn mean(items: &[Item], members: &[usize]) -> (Size, f64) {
     let (mut mean, mut count) = (Size::default(), 0.0);
     for item in members.iter().map(|&at| &items[at]) {
         count += item.count;
-        mean.iter_mut().zip(item.size).for_each(|(mean, size)| *mean += (size - *mean) * (item.count / count));
+        mean.iter_mut()
+            .zip(item.size)
+            .for_each(|(mean, size)| *mean += (size - *mean) * (item.count / count));
     }
     (mean, count)
 }

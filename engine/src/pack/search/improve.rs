@@ -76,7 +76,13 @@ fn pick(search: &mut Search, items: &[Item], nodes: &[Node], wastes: &[f64], fir
 }
 
 /// Takes the node with the best value for its price, give or take, until one bin holds the rest.
-fn repack(search: &mut Search, items: &mut [Item], values: &[f64], mut limit: f64, most: usize) -> Option<Vec<Node>> {
+fn repack(
+    search: &mut Search,
+    items: &mut [Item],
+    values: &[f64],
+    mut limit: f64,
+    most: usize,
+) -> Option<Vec<Node>> {
     let (mut taken, mut best) = (Vec::new(), None);
     let (bins, noise) = (search.bins, 0.15 * search.draw() * search.draw());
     let slack = 0.02 * search.draw();

@@ -35,13 +35,20 @@ pub struct Sack<'a, 'b> {
 
 impl<'a, 'b> Sack<'a, 'b> {
     /// Solves the problem with fractions allowed. If `fluid`, items are also endless and of any size.
-    pub fn new(search: &'a mut Search<'b>, bin: usize, items: &'a [Item], values: &[f64], fluid: bool) -> Self {
+    pub fn new(
+        search: &'a mut Search<'b>,
+        bin: usize,
+        items: &'a [Item],
+        values: &[f64],
+        fluid: bool,
+    ) -> Self {
         let (bin, mut pieces) = (&search.bins[bin], Vec::with_capacity(items.len()));
         for (at, (item, &value)) in items.iter().zip(values).enumerate() {
             if value <= 0.0 || item.count == 0.0 || !bin.wishes.contains(item.wish) {
                 continue;
             }
-            let flows = fluid && item.size.iter().zip(bin.room).all(|(&size, room)| size == 0.0 || room > 0.0);
+            let flows =
+                fluid && item.size.iter().zip(bin.room).all(|(&size, room)| size == 0.0 || room > 0.0);
             let most = if flows { PLENTY } else { search.takes(item, &bin.room, item.count) };
             if most > 0.0 {
                 let mut shares = Size::default();
@@ -50,7 +57,8 @@ impl<'a, 'b> Sack<'a, 'b> {
             }
         }
         search.spend(20 + items.len() + 4 * pieces.len());
-        let mut sack = Self { search, pieces, left: bin.room, value: 0.0, rents: Size::default(), ceiling: 0.0 };
+        let mut sack =
+            Self { search, pieces, left: bin.room, value: 0.0, rents: Size::default(), ceiling: 0.0 };
         sack.relax();
         sack.rents = sack.rents.map(|rent| rent.max(0.0));
         sack.ceiling = sack.rents.iter().sum();
@@ -91,7 +99,8 @@ impl<'a, 'b> Sack<'a, 'b> {
             let (mut leaving, mut step) = (None, most);
             for row in 0..rows {
                 column[row] = dot(&inverse[row][..rows], &shares);
-                let (rate, top) = (sign * column[row], self.pieces.get(basis[row]).map_or(f64::MAX, |it| it.most));
+                let (rate, top) =
+                    (sign * column[row], self.pieces.get(basis[row]).map_or(f64::MAX, |it| it.most));
                 let end = if rate > 0.0 { 0.0 } else { top };
                 if rate.abs() > TINY && (levels[row] - end) / rate < step {
                     (leaving, step) = (Some((row, end)), (levels[row] - end) / rate);
@@ -181,7 +190,8 @@ impl<'a, 'b> Sack<'a, 'b> {
             changes.clear();
             for _ in 0..=self.search.draw_below(3) {
                 let at = held[self.search.draw_below(held.len())];
-                let count = -self.pieces[at].taken.min(1.0 + whole(4.0 * self.search.draw() * self.search.draw()));
+                let count =
+                    -self.pieces[at].taken.min(1.0 + whole(4.0 * self.search.draw() * self.search.draw()));
                 self.put(at, count);
                 changes.push((at, count));
             }

@@ -84,7 +84,8 @@ impl Master {
             if thorough || kind == Columns::Proven {
                 self.floor = self.floor.max(floor);
             }
-            let done = known == self.columns.len() || floor >= (1.0 - TOLERANCE) * worth(&demand, &self.duals);
+            let done =
+                known == self.columns.len() || floor >= (1.0 - TOLERANCE) * worth(&demand, &self.duals);
             if (done && thorough) || (search.steps > until && round >= 2) {
                 break;
             }

@@ -61,8 +61,12 @@ fn relative_size(item: &Item, mean: &Item) -> f64 {
 
 /// Every whole node of the programme's answer. If there is none, the largest fractions.
 fn choose(master: &Master, hurried: bool) -> Vec<&Node> {
-    let mut used: Vec<(f64, &Node)> =
-        master.levels.iter().zip(&master.basis).filter_map(|(&level, node)| Some((level, node.as_ref()?))).collect();
+    let mut used: Vec<(f64, &Node)> = master
+        .levels
+        .iter()
+        .zip(&master.basis)
+        .filter_map(|(&level, node)| Some((level, node.as_ref()?)))
+        .collect();
     used.order_by(|a, b| b.0.total_cmp(&a.0));
     let mut chosen = Vec::new();
     for &(level, node) in &used {
@@ -70,7 +74,8 @@ fn choose(master: &Master, hurried: bool) -> Vec<&Node> {
     }
     if chosen.is_empty() {
         let nodes: f64 = used.iter().map(|it| it.0).sum();
-        chosen.extend(used.iter().take(1 + (nodes / if hurried { 2.0 } else { 6.0 }) as usize).map(|it| it.1));
+        chosen
+            .extend(used.iter().take(1 + (nodes / if hurried { 2.0 } else { 6.0 }) as usize).map(|it| it.1));
     }
     chosen
 }

@@ -13,7 +13,11 @@ fn problem(seed: u64, kinds: usize) -> (Vec<Bin>, Vec<Item>) {
     let mut bins = vec![Bin { price: 9000.0, room: size(40.0, 40.0), wishes: wishes(3) }];
     for _ in 0..6 {
         let (a, b) = (5.0 + roll(60), 5.0 + roll(60));
-        bins.push(Bin { price: 50.0 * (a + b) + roll(900), room: size(a, b), wishes: wishes(roll(3) as usize) });
+        bins.push(Bin {
+            price: 50.0 * (a + b) + roll(900),
+            room: size(a, b),
+            wishes: wishes(roll(3) as usize),
+        });
     }
     bins.sort_by(|a, b| a.price.total_cmp(&b.price));
     let item = |_| {

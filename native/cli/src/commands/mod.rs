@@ -33,7 +33,7 @@ pub fn run(command: &Command, terminal: &Terminal) -> Result<bool> {
 }
 
 fn plan(args: &PlanArgs, terminal: &Terminal) -> Result<bool> {
-    let mut settings = Settings::new(&args.common, &args.simulation, terminal)?;
+    let mut settings = Settings::with_savings(&args.common, &args.simulation, args.savings, terminal)?;
     settings.options.trace = args.trace;
     let files = settings.files(&args.inputs.paths, terminal)?;
     let input = settings.read(&files.sources);

@@ -8,6 +8,7 @@ mod explanation;
 mod findings;
 mod fixes;
 mod nodes;
+mod packing;
 mod page;
 mod plan;
 mod snippet;

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use dryfit_engine::Source;
 use dryfit_engine::report::{Claim, Finding, Pass, Plan, Severity, Summary};
+use dryfit_engine::{Packing, Source};
 
 use super::page::{BAD, DIM, GOOD, PLAIN, Page, WARN};
 use super::words::{count, left_out, list, money, number};
-use super::{findings, nodes, workloads};
+use super::{findings, nodes, packing, workloads};
 
 /// As AWS counts them.
 pub(super) const HOURS_A_MONTH: f64 = 730.0;
@@ -17,11 +17,18 @@ const MOST_CLAIMS: usize = 10;
 pub fn plan(page: &mut Page, plan: &Plan, sources: &[Source], config: Option<&Path>) {
     verdict(page, &plan.summary, &plan.findings);
     let config = config.map(|path| format!(", defaults from {}", path.display())).unwrap_or_default();
-    page.paragraph(2, DIM, &format!("{}, Karpenter {}{config}", plan.region, plan.karpenter_version));
+    let is_cheapest = plan.packing.as_ref().is_some_and(|it| it.shown == Packing::Cheapest);
+    let packing = if is_cheapest { ", with dryfit's cheapest packing" } else { "" };
+    page.paragraph(
+        2,
+        DIM,
+        &format!("{}, Karpenter {}{packing}{config}", plan.region, plan.karpenter_version),
+    );
     findings::conditions(page, &plan.findings, sources);
     findings::errors(page, &plan.findings, sources);
     nodes::draw(page, plan);
     workloads::draw(page, plan);
+    packing::draw(page, plan, sources);
     if let Some(passes) = &plan.passes {
         passes.iter().take(MOST_PASSES).zip(1..).for_each(|(it, position)| pass(page, it, position));
         left_out(page, passes.len(), MOST_PASSES, "round");

@@ -236,6 +236,7 @@ impl Planning {
                 .into_iter()
                 .filter_map(|(name, it)| Some((name.into(), given(it)?)))
                 .collect(),
+            cheapest: None,
         }
     }
 

@@ -1,3 +1,5 @@
 //! The price benchmark, and what the cheapest packing promises about any input.
 
+pub mod highs;
+pub mod promises;
 pub mod workloads;

@@ -147,6 +147,22 @@ impl Case {
     }
 }
 
+/// 10,000 pods, for the time that they take. In the `distinct` ones, hardly two have the same size.
+pub fn large(seed: u64) -> Vec<(String, Scenario)> {
+    let (mut found, mut rng) = (Vec::new(), Rng::with_seed(seed));
+    for pool in [Pool::Any, Pool::Small] {
+        let case = Case { kind: Kind::Web, pods: 10_000, deployments: 200, pool, spread: false, seed };
+        let cases = [case, Case { kind: Kind::Mixed, ..case }, Case { spread: true, ..case }];
+        found.extend(cases.map(|it| (it.name(), it.scenario())));
+        let mut distinct = Case { deployments: case.pods, ..case }.scenario();
+        for object in distinct.objects.iter_mut().filter(|it| it["kind"] == "Deployment") {
+            object["spec"]["template"]["spec"]["containers"][0]["resources"]["requests"] = json!({"cpu": format!("{}m", rng.u32(100..2000)), "memory": format!("{}Mi", rng.u32(128..4096))});
+        }
+        found.push((case.name().replace("web", "distinct"), distinct));
+    }
+    found
+}
+
 fn workload(kind: &str, name: &str, (cpu, memory, gpus): (u32, u32, u32)) -> Value {
     let mut resources = json!({"requests": {"cpu": format!("{cpu}m"), "memory": format!("{memory}Mi")}});
     if gpus > 0 {
