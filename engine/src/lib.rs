@@ -26,6 +26,7 @@ pub mod catalog;
 mod cluster;
 pub mod codes;
 mod diff;
+mod disrupt;
 mod edit;
 mod explain;
 mod export;
@@ -51,6 +52,7 @@ mod what_if;
 mod yaml;
 
 pub use base::origin::Source;
+pub use base::time::Time;
 pub use catalog::Catalog;
 pub use diff::{changes, diff};
 pub use export::{Export, Stored, export};

@@ -26,6 +26,7 @@ pub struct Settings {
     pub node_overlay: bool,
     pub static_capacity: bool,
     pub capacity_buffer: bool,
+    pub spot_to_spot: bool,
 }
 
 impl Settings {
@@ -52,6 +53,7 @@ impl Settings {
             node_overlay: false,
             static_capacity: false,
             capacity_buffer: false,
+            spot_to_spot: false,
         };
         for setting in manifests.controller_settings.iter().chain(&manifests.scenario.settings) {
             let (name, value) = (&manifests.symbols[setting.name], &manifests.symbols[setting.value]);
@@ -103,7 +105,8 @@ impl Settings {
                 "NodeOverlay" => self.node_overlay = on,
                 "StaticCapacity" => self.static_capacity = on,
                 "CapacityBuffer" => self.capacity_buffer = on,
-                // The other gates do not bear on provisioning.
+                "SpotToSpotConsolidation" => self.spot_to_spot = on,
+                // The other gates bear on nothing that is modelled.
                 _ => {}
             }
         }

@@ -9,10 +9,12 @@ use crate::base::finding::{Finding, Severity};
 use crate::base::order::Order;
 use crate::base::origin::Source;
 use crate::base::symbol::Sym;
+use crate::base::time::Time;
 use crate::base::{Map, Set, text};
 use crate::catalog::{Catalog, Price};
 use crate::cluster::class::Role;
 use crate::cluster::{Cluster, WorkloadId};
+use crate::disrupt::{self, Disrupter, Facts};
 use crate::explain::Explainer;
 use crate::explain::written::Given;
 use crate::input::Input;
@@ -21,7 +23,9 @@ use crate::load::{Loaded, Release, Workload, load};
 use crate::manifest::model::Manifests;
 use crate::options::{Options, Query};
 use crate::present::{self, Locator};
-use crate::report::{Autoscaler, Explanation, FORMAT_VERSION, Plan, TypeList, WorkloadExplanation};
+use crate::report::{
+    Autoscaler, Consolidation, Explanation, FORMAT_VERSION, Plan, TypeList, WorkloadExplanation,
+};
 use crate::simulate::{Outcome, Simulator};
 use crate::supply::Stock;
 use crate::{fix, logs, manifest, what_if};
@@ -41,6 +45,16 @@ pub enum Error {
     Unknown { what: &'static str, name: String, known: String },
     #[error("There is no instance type \"{name}\" in {region}.")]
     InstanceType { name: String, region: String },
+    #[error("\"{0}\" is not a time. Write it like 2026-01-31T09:00:00Z.")]
+    Time(String),
+}
+
+impl core::str::FromStr for Time {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::parse(text).ok_or_else(|| Error::Time(text.into()))
+    }
 }
 
 /// What a caller knows beyond the text. It is applied each time the text is read again.
@@ -57,6 +71,7 @@ pub struct Simulation {
     pub(crate) outcome: Outcome,
     pub(crate) options: Options,
     pub(crate) amend: Option<Arc<dyn Amend>>,
+    pub(crate) facts: Facts,
     releases: Vec<Release>,
     /// Each with its workload's position.
     autoscalers: Vec<(usize, Autoscaler)>,
@@ -134,6 +149,7 @@ impl Simulation {
             .map(|(at, it)| (it.id.clone(), count(WorkloadId::new(at))))
             .collect();
         plan_findings.extend(try_idle_workloads(&mut cluster, &given, &workloads));
+        let facts = Facts::take(&mut manifests, &cluster.symbols);
         let (options, allowed) = (options.clone(), manifests.allowed);
         Ok(Self {
             given,
@@ -142,6 +158,7 @@ impl Simulation {
             outcome,
             options,
             amend: None,
+            facts,
             releases,
             autoscalers,
             pending,
@@ -210,6 +227,19 @@ impl Simulation {
             .iter()
             .for_each(|&(at, autoscaler)| plan.workloads[at].autoscaler = Some(autoscaler));
         plan
+    }
+
+    /// What Karpenter would remove or replace from the steady state, with the clock standing at `at`,
+    /// and why each other node stays. The simulation is left as it was.
+    pub fn consolidate(&mut self, at: Time) -> Consolidation {
+        let checkpoint = self.cluster.checkpoint();
+        disrupt::pin_volumes(&mut self.cluster, &self.facts);
+        let disrupter = Disrupter::new(&mut self.cluster, &self.facts, &self.given, &self.workloads, at);
+        let (mut report, own) = disrupter.preview();
+        self.cluster.rollback(checkpoint);
+        let findings = own.iter().chain(self.findings()).filter(|it| !self.is_allowed(it));
+        report.findings = self.locator().findings(findings);
+        report
     }
 
     /// Every type's reasons, for each workload and pool that the query leaves. DaemonSets, which

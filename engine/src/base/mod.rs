@@ -10,6 +10,7 @@ pub mod remedy;
 pub mod spelling;
 pub mod symbol;
 pub mod text;
+pub mod time;
 pub mod version;
 
 // A fixed hasher keeps the engine free of randomness. Iteration order still differs between

@@ -20,9 +20,9 @@ use self::daemons::Daemon;
 use self::node::{Node, Usage};
 use self::pool::Pool;
 use self::selectors::Selectors;
-use crate::base::Map;
 use crate::base::origin::{At, Origin};
 use crate::base::symbol::{Sym, Symbols};
+use crate::base::{Map, Set};
 use crate::scheduling::resources::Resources;
 use crate::settings::Settings;
 use crate::supply::offerings::Taken;
@@ -134,6 +134,8 @@ pub struct Cluster {
     pub instance_types: Vec<InstanceTypes>,
     pub daemons: Vec<Daemon>,
     pub selectors: Selectors,
+    /// Nodes that a pass puts no pod on, although they count in every other way.
+    pub closed: Set<NodeId>,
     classes: Vec<PodClass>,
     nodes: Vec<Option<Node>>,
     usage: Vec<Usage>,
@@ -155,6 +157,7 @@ impl Cluster {
             instance_types: Vec::new(),
             daemons: Vec::new(),
             selectors: Selectors::default(),
+            closed: Set::default(),
             classes: Vec::new(),
             nodes: Vec::new(),
             usage: Vec::new(),

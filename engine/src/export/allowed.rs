@@ -16,7 +16,8 @@ const PRESENT: Shape = StandIn("{}");
 const HIDDEN_TAGS: Shape = StandIn("{redacted: redacted}");
 
 const ANNOTATIONS: Shape = Filled(&Only(&[(
-    "dryfit/allow karpenter.sh/do-not-disrupt pv.kubernetes.io/bind-completed \
+    "dryfit/allow karpenter.sh/do-not-disrupt karpenter.sh/nodepool-hash karpenter.sh/nodepool-hash-version \
+     controller.kubernetes.io/pod-deletion-cost pv.kubernetes.io/bind-completed \
      volume.beta.kubernetes.io/storage-class storageclass.kubernetes.io/is-default-class \
      storageclass.beta.kubernetes.io/is-default-class",
     One,
@@ -92,7 +93,7 @@ const CONDITION: Shape = Only(&[("type status reason", One)]);
 pub const CONDITIONS: Shape = Filled(&Those(is_read, &CONDITION));
 const RESIZED: Shape = Only(&[("name", One), ("resources", RESOURCES), ("allocatedResources", MAP)]);
 const POD_STATUS: Shape = Only(&[
-    ("phase nominatedNodeName", One),
+    ("phase nominatedNodeName startTime", One),
     ("conditions", CONDITIONS),
     (
         "containerStatuses initContainerStatuses",
@@ -180,8 +181,15 @@ const CLASS_STATUS: Shape = Only(&[
     ),
     ("conditions", Filled(&Those(is_read, &Only(&[("type status message", One)])))),
 ]);
-const NODE_STATUS: Shape =
-    Only(&[("providerID nodeName", One), ("capacity allocatable", MAP), ("conditions", CONDITIONS)]);
+const NODE_STATUS: Shape = Only(&[("capacity allocatable", MAP), ("conditions", CONDITIONS)]);
+const CLAIM_STATUS: Shape = Only(&[
+    ("providerID nodeName lastPodEventTime", One),
+    ("capacity allocatable", MAP),
+    (
+        "conditions",
+        Filled(&Those(is_read_of_claim, &Only(&[("type status reason lastTransitionTime", One)]))),
+    ),
+]);
 
 const LIMIT: Shape = Only(&[("type", One), ("default defaultRequest min max maxLimitRequestRatio", MAP)]);
 const PERSISTENT_VOLUME: Shape = Only(&[
@@ -221,10 +229,16 @@ pub fn of_kind(kind: &str) -> Fields {
             ("spec", Only(&[("minReplicas maxReplicas", One), ("scaleTargetRef", REFERENCE)])),
             ("status", Only(&[("currentReplicas desiredReplicas", One)])),
         ],
-        "PodDisruptionBudget" => &[(
-            "spec",
-            Only(&[("minAvailable maxUnavailable unhealthyPodEvictionPolicy", One), ("selector", SELECTOR)]),
-        )],
+        "PodDisruptionBudget" => &[
+            (
+                "spec",
+                Only(&[
+                    ("minAvailable maxUnavailable unhealthyPodEvictionPolicy", One),
+                    ("selector", SELECTOR),
+                ]),
+            ),
+            ("status", Only(&[("disruptionsAllowed expectedPods", One)])),
+        ],
         "Node" => &[
             ("spec", Only(&[("providerID unschedulable", One), ("taints", TAINTS)])),
             ("status", NODE_STATUS),
@@ -244,7 +258,7 @@ pub fn of_kind(kind: &str) -> Fields {
         "CSINode" => &[("spec", Only(&[("drivers", List(&Only(&[("name", One), ("allocatable", MAP)])))]))],
         "NodePool" => &[("spec", POOL)],
         "Provisioner" => &[("spec", PROVISIONER)],
-        "NodeClaim" => &[("spec", NODE_OF_POOL), ("status", NODE_STATUS)],
+        "NodeClaim" => &[("spec", NODE_OF_POOL), ("status", CLAIM_STATUS)],
         "EC2NodeClass" | "AWSNodeTemplate" | "NodeClass" => &[("spec", CLASS), ("status", CLASS_STATUS)],
         "NodeOverlay" => &[(
             "spec",
@@ -266,7 +280,15 @@ fn is_claimed(volume: &Node) -> bool {
 fn is_read(condition: &Node) -> bool {
     const TYPES: &str =
         "Ready PodScheduled Complete Completed Succeeded Failed SuccessCriteriaMet FailureTarget";
-    TYPES.split(' ').any(|it| condition.string("type") == Some(it))
+    is_among(condition, TYPES)
+}
+
+fn is_read_of_claim(condition: &Node) -> bool {
+    is_among(condition, "Initialized Drifted DisruptionReason InstanceTerminating")
+}
+
+fn is_among(condition: &Node, types: &str) -> bool {
+    types.split(' ').any(|it| condition.string("type") == Some(it))
 }
 
 /// Karpenter's own image shows its version. The registry goes.

@@ -16,6 +16,7 @@ use crate::base::symbol::Symbols;
 use crate::edit::Style;
 use crate::input::with_values;
 use crate::logs;
+use crate::manifest::kinds::disruption_marks::{DO_NOT_DISRUPT, is_timed};
 use crate::manifest::{self, Seen, UNMODELLED, known_kind};
 use crate::options::Options;
 use crate::present::Locator;
@@ -82,5 +83,11 @@ pub(crate) fn fields(Seen { node, kind, api_version, .. }: Seen) -> Option<Vec<(
         None if UNMODELLED.contains(&kind) => &[],
         None => return None,
     };
-    Some([shape::fields(node, allowed::OBJECT), shape::fields(node, own)].concat())
+    let mut fields = [shape::fields(node, allowed::OBJECT), shape::fields(node, own)].concat();
+    // Only a timed protection is counted from a pod's start, and without it pods stay alike.
+    let protection = node.get("metadata").and_then(|it| it.get("annotations")?.string(DO_NOT_DISRUPT));
+    if let Some((_, Literal::Map(status))) = fields.iter_mut().find(|(key, _)| key == "status") {
+        status.retain(|(key, _)| key != "startTime" || protection.is_some_and(is_timed));
+    }
+    Some(fields)
 }

@@ -3,12 +3,16 @@
 //! Keep each watched object as an [`Object`]. Then, for one [`Situation`]:
 //! - [`Situation::pass`] gives the NodeClaims to write, which are those of a plan's first pass;
 //! - [`Situation::market`] gives what to ask of CreateFleet for a claim;
-//! - [`Situation::advice`] gives the cause and the fix for each Pending pod, and each pool's findings.
+//! - [`Situation::advice`] gives the cause and the fix for each Pending pod, and each pool's findings;
+//! - [`Situation::disruption`] gives the nodes to remove next, and [`Situation::verdicts`] why others stay;
+//! - [`Situation::aging`] gives the claims that have drifted or expired.
 //!
 //! A paste may be part of a cluster, and this is all of one: what it lacks does not exist.
 
 mod advice;
+mod aging;
 mod claim;
+mod disruption;
 mod market;
 mod object;
 mod pass;
@@ -20,6 +24,8 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 pub use self::advice::{Advice, Fault, Stranded};
+pub use self::aging::{Aging, Drifted};
+pub use self::disruption::{Command, Moment, Verdict};
 pub use self::market::{Fleet, Launched, Market, NoFleet, Override, Request};
 pub use self::object::{Object, Texts, export, region};
 pub use self::pass::{Decision, Pipeline};

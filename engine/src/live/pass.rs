@@ -1,18 +1,19 @@
 //! One provisioning pass over a live cluster.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::market::Request;
 use super::{Situation, claim};
 use crate::base::finding::{Finding, Severity};
-use crate::base::origin::At;
+use crate::base::origin::{At, Source};
 use crate::base::symbol::Sym;
 use crate::base::{Map, Set, names};
 use crate::cluster::node::{Node, Phase};
 use crate::cluster::{Cluster, NodeId, PodId};
-use crate::load::{Loaded, load};
+use crate::input::Input;
+use crate::load::{Loaded, Workload, load};
 use crate::manifest::model::Manifests;
 use crate::options::Options;
 use crate::report::Claim;
@@ -43,29 +44,25 @@ pub struct Decision {
     pub errors: Vec<String>,
 }
 
+/// The cluster, with what is on its way.
+pub(super) struct Stage {
+    pub cluster: Cluster,
+    pub workloads: Vec<Workload>,
+    pub sources: Vec<Source>,
+    pub manifests: Manifests,
+    /// The node that stands for each claim.
+    pub hosts: Map<Sym, NodeId>,
+    /// Nodes that hold a pod which is only nominated.
+    pub nominated: Vec<NodeId>,
+    surplus: Vec<String>,
+}
+
 impl Situation {
     pub fn pass(&self, pipeline: &Pipeline) -> Decision {
-        let mut manifests = self.read(false).0.manifests;
-        // EKS provisions for these itself.
-        manifests.pools.retain(|pool| pool.auto_mode.is_none());
-        for class in manifests.node_classes.iter_mut().filter(|it| it.subnets.is_empty()) {
-            class.not_ready.get_or_insert(At::assumed(names::EMPTY));
-        }
-        drop_unregistered(&mut manifests);
+        let Stage { mut cluster, workloads, manifests, surplus, .. } = self.stage(pipeline, &BTreeSet::new());
         let errors = manifests.findings.iter().filter(|it| it.severity == Severity::Error);
         let errors = errors.map(|it| it.message.clone()).collect();
-
-        let Loaded { mut cluster, workloads, .. } = self.load(&mut manifests, &mut Vec::new());
-        let mut hosts = hosts(&cluster, &manifests);
-        let surplus = surplus(&cluster, &manifests, &hosts);
         drop(manifests);
-        for (name, request) in &pipeline.launching {
-            let name = cluster.symbols.intern(name);
-            if !hosts.contains_key(&name) {
-                hosts.extend(add_launching(&mut cluster, name, request).map(|id| (name, id)));
-            }
-        }
-        keep_nominations(&mut cluster, &hosts, &pipeline.nominations);
 
         let outcome = Simulator::new(&mut cluster, &mut [], Some(&workloads)).run(Some(1));
         let pass = outcome.trace.into_iter().next().unwrap_or_default();
@@ -73,6 +70,33 @@ impl Situation {
             pass.claims.into_iter().partition(|it| it.node.is_some());
         let failed = pass.failed.into_iter().chain(stillborn.into_iter().flat_map(|it| it.pods)).collect();
         Decision { claims, surplus, failed, errors }
+    }
+
+    /// `removing` names further claims that count as deleted.
+    pub(super) fn stage(&self, pipeline: &Pipeline, removing: &BTreeSet<String>) -> Stage {
+        let Input { sources, mut manifests, .. } = self.read(false).0;
+        // EKS provisions for these itself.
+        manifests.pools.retain(|pool| pool.auto_mode.is_none());
+        for class in manifests.node_classes.iter_mut().filter(|it| it.subnets.is_empty()) {
+            class.not_ready.get_or_insert(At::assumed(names::EMPTY));
+        }
+        drop_unregistered(&mut manifests);
+        for claim in &mut manifests.node_claims {
+            claim.meta.deleting |=
+                claim.progress.disrupting || removing.contains(&manifests.symbols[claim.meta.name]);
+        }
+
+        let Loaded { mut cluster, workloads, .. } = self.load(&mut manifests, &mut Vec::new());
+        let mut hosts = hosts(&cluster, &manifests);
+        let surplus = surplus(&cluster, &manifests, &hosts);
+        for (name, request) in &pipeline.launching {
+            let name = cluster.symbols.intern(name);
+            if !hosts.contains_key(&name) {
+                hosts.extend(add_launching(&mut cluster, name, request).map(|id| (name, id)));
+            }
+        }
+        let nominated = keep_nominations(&mut cluster, &hosts, &pipeline.nominations);
+        Stage { cluster, workloads, sources, manifests, hosts, nominated, surplus }
     }
 
     pub(super) fn load(&self, manifests: &mut Manifests, findings: &mut Vec<Finding>) -> Loaded {
@@ -134,16 +158,23 @@ fn add_launching(cluster: &mut Cluster, name: Sym, request: &Request) -> Option<
     Some(id)
 }
 
-fn keep_nominations(cluster: &mut Cluster, hosts: &Map<Sym, NodeId>, nominations: &BTreeMap<String, String>) {
+fn keep_nominations(
+    cluster: &mut Cluster,
+    hosts: &Map<Sym, NodeId>,
+    nominations: &BTreeMap<String, String>,
+) -> Vec<NodeId> {
     let nominated = cluster.pods().filter(|(_, pod)| pod.node.is_none()).filter_map(|(id, pod)| {
         let claim = cluster.symbols.find(nominations.get(&cluster.pod_name(pod))?)?;
         Some((id, *hosts.get(&claim)?))
     });
+    let mut nodes = Vec::new();
     for (pod, id) in nominated.collect::<Vec<(PodId, NodeId)>>() {
         let node = cluster.node(id);
         let room = node.allocatable.minus(&cluster.usage(id).requested);
         if node.phase != Phase::Deleting && cluster.class_of(pod).requests.fits_in(&room) {
             cluster.bind(pod, id);
+            nodes.push(id);
         }
     }
+    nodes
 }

@@ -45,6 +45,8 @@ impl<'a> Factory<'a> {
         for spec in templates.chain(manifests.pods.iter().map(|pod| &pod.spec)) {
             selected_keys(spec).for_each(|key| idle_labels.retain(|&idle| idle != key));
         }
+        let guarded = manifests.budgets.iter().flat_map(|it| &it.selector).flat_map(|it| &it.expressions);
+        guarded.for_each(|it| idle_labels.retain(|&idle| idle != it.key.value));
         let times: Set<Sym> =
             manifests.pods.iter().map(|pod| pod.meta.created).filter(|&it| it != names::EMPTY).collect();
         let mut times: Vec<Sym> = times.into_iter().collect();

@@ -8,5 +8,5 @@ mod types;
 
 pub use self::explanation::explanation;
 pub use self::locator::Locator;
-pub use self::plan::{plan, summary};
+pub use self::plan::{node, plan, summary};
 pub use self::types::types;

@@ -14,6 +14,7 @@ use crate::cluster::class::Role;
 use crate::cluster::node::Node;
 use crate::cluster::{ClassId, Cluster, NodeId, WorkloadId};
 use crate::explain::{Explainer, wording};
+use crate::load::Workload;
 use crate::report::{self, FORMAT_VERSION, Plan, Summary};
 
 /// Saying why nothing can be launched into a domain takes a funnel for each pool.
@@ -61,7 +62,7 @@ pub fn plan(explainer: &Explainer, locator: &Locator, findings: Vec<report::Find
         summary: summary(explainer),
         zones: zones(cluster, &workloads),
         pools: pools.collect(),
-        nodes: cluster.nodes().map(|(id, _)| node(explainer, id, traced)).collect(),
+        nodes: cluster.nodes().map(|(id, _)| node(cluster, explainer.workloads, id, traced)).collect(),
         workloads,
         findings,
         passes: traced.then(|| explainer.outcome.trace.clone()),
@@ -100,14 +101,14 @@ fn zones(cluster: &Cluster, workloads: &[report::Workload]) -> Vec<report::Zone>
     zones
 }
 
-fn node(explainer: &Explainer, id: NodeId, traced: bool) -> report::Node {
-    let (cluster, symbols) = (explainer.cluster, &explainer.cluster.symbols);
+pub fn node(cluster: &Cluster, workloads: &[Workload], id: NodeId, traced: bool) -> report::Node {
+    let symbols = &cluster.symbols;
     let (node, usage) = (cluster.node(id), cluster.usage(id));
     let text = |value: Sym| String::from(&symbols[value]);
     let label = |key| node.labels.get(key).map(text);
     let mut pods: BTreeMap<String, u32> = BTreeMap::new();
     for alike in usage.pods.chunk_by(|&a, &b| cluster.class_of(a).workload == cluster.class_of(b).workload) {
-        let workload = &explainer.workloads[cluster.class_of(alike[0]).workload.index()];
+        let workload = &workloads[cluster.class_of(alike[0]).workload.index()];
         *pods.entry(workload.id.clone()).or_default() += alike.len() as u32;
     }
     let utilization = usage.requested.nonzero().filter_map(|(resource, used)| {

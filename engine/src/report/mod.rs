@@ -2,6 +2,7 @@
 //!
 //! Maps and lists have a fixed order, so the same input gives the same bytes.
 
+mod consolidation;
 mod diff;
 mod explanation;
 mod fixed;
@@ -12,6 +13,7 @@ use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+pub use consolidation::*;
 pub use diff::*;
 pub use explanation::*;
 pub use fixed::*;

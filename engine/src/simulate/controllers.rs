@@ -69,23 +69,20 @@ pub fn follow_shared_volumes(cluster: &mut Cluster, waiting: &[PodId], pinned: &
                 continue;
             }
             let pod = cluster.pod(id).clone();
-            let class = *classes.entry((pod.class, volume.claim)).or_insert_with(|| {
-                let mut traits = Traits::clone(cluster.class(pod.class));
-                let label = Label { key: names::ZONE, value: zone, origin: Origin::NONE };
-                let term = NodeTerm {
-                    expressions: alloc::vec![Expression::from_label(&label)],
-                    ..NodeTerm::default()
-                };
-                traits.volumes.push(VolumeTopology {
-                    claim: volume.claim,
-                    terms: alloc::vec![term],
-                    sight: Sight::Whole,
-                });
-                cluster.add_class(traits)
-            });
+            let class = *(classes.entry((pod.class, volume.claim)))
+                .or_insert_with(|| with_volume_in(cluster, pod.class, volume.claim, zone));
             cluster.upsert_pod(id, Pod { class, ..pod });
         }
     }
+}
+
+/// A class like this one, once a claim's volume has been created in a zone.
+pub fn with_volume_in(cluster: &mut Cluster, class: ClassId, claim: Sym, zone: Sym) -> ClassId {
+    let mut traits = Traits::clone(cluster.class(class));
+    let label = Label { key: names::ZONE, value: zone, origin: Origin::NONE };
+    let term = NodeTerm { expressions: alloc::vec![Expression::from_label(&label)], ..NodeTerm::default() };
+    traits.volumes.push(VolumeTopology { claim, terms: alloc::vec![term], sight: Sight::Whole });
+    cluster.add_class(traits)
 }
 
 /// Each static pool with the number of nodes that it lacks, within its limit on nodes.

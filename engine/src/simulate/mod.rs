@@ -1,7 +1,8 @@
 //! Karpenter's passes and kube-scheduler's bindings in turn, until the cluster comes to rest.
 
-mod controllers;
+pub mod controllers;
 mod daemons;
+pub mod replace;
 mod trace;
 
 use alloc::format;

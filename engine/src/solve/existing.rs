@@ -30,7 +30,7 @@ impl<'a> ExistingNode<'a> {
     /// In the order that Karpenter tries them: initialized ones first, then by name.
     pub fn all(cluster: &'a Cluster) -> Vec<Self> {
         let mut nodes: Vec<Self> = (cluster.nodes())
-            .filter(|(_, node)| node.phase != Phase::Deleting)
+            .filter(|(id, node)| node.phase != Phase::Deleting && !cluster.closed.contains(id))
             .map(|(id, node)| {
                 let usage = cluster.usage(id);
                 let mut daemons = cluster.expected_daemon_requests(node);

@@ -1,11 +1,12 @@
-//! A pool's `disruption` block and durations. Provisioning reads none of it, but the API server
-//! refuses the whole pool over them.
+//! A pool's `disruption` block and durations.
 
 use alloc::format;
 use alloc::vec::Vec;
 
+use crate::base::origin::At;
 use crate::base::remedy::Intent;
 use crate::manifest::field::{Field, Judge, Keys, keys};
+use crate::manifest::model::{Budget, CountOrPercent, Disruption, Policy};
 use crate::manifest::{guess, syntax};
 
 pub const KEYS: Keys = keys!(consolidationPolicy consolidateAfter budgets);
@@ -13,13 +14,16 @@ pub const KEYS_BETA: Keys = keys!(consolidationPolicy consolidateAfter budgets e
 pub const BUDGET: Keys = keys!(nodes schedule duration reasons);
 const BUDGET_BETA: Keys = keys!(nodes schedule duration);
 const MOST_BUDGETS: usize = 50;
+/// In the order of `Reason`.
+const REASONS: Keys = keys!(Underutilized Empty Drifted);
 
-pub fn check(disruption: Field, v1: bool) {
+pub fn read(disruption: Field, v1: bool) -> Disruption {
+    let mut read = Disruption::default();
     if disruption.with_keys(if v1 { KEYS } else { KEYS_BETA }).mapping().is_none() {
-        return;
+        return read;
     }
     let (policy, after) = (disruption.get("consolidationPolicy"), disruption.get("consolidateAfter"));
-    check_duration(after, true);
+    read.consolidate_after = duration(after, true).unwrap_or(read.consolidate_after);
     if v1 {
         if policy.str() == Some("WhenUnderutilized") {
             let renamed = "WhenEmptyOrUnderutilized";
@@ -30,7 +34,6 @@ pub fn check(disruption: Field, v1: bool) {
         policy.one_of(keys!(WhenEmpty WhenEmptyOrUnderutilized Balanced));
         after.expected_like(Some("0s".into()));
     } else {
-        check_duration(disruption.get("expireAfter"), true);
         let chosen = policy.one_of(keys!(WhenEmpty WhenUnderutilized));
         if chosen == Some("WhenEmpty") {
             after.expected_like(Some("0s".into()));
@@ -40,10 +43,18 @@ pub fn check(disruption: Field, v1: bool) {
                 .mended_by([after.remove(Intent::Dropped)]);
         }
     }
-    disruption.get("budgets").at_most(MOST_BUDGETS).items().for_each(|budget| check_budget(budget, v1));
+    read.policy = policy.at(match policy.node().and_then(|it| it.as_str()) {
+        Some("WhenEmpty") => Policy::WhenEmpty,
+        Some("Balanced") => Policy::Balanced,
+        _ => Policy::WhenEmptyOrUnderutilized,
+    });
+    if let Some(budgets) = disruption.get("budgets").present() {
+        read.budgets = budgets.at_most(MOST_BUDGETS).list(|it| Some(budget(it, v1)));
+    }
+    read
 }
 
-fn check_budget(budget: Field, v1: bool) {
+fn budget(budget: Field, v1: bool) -> Budget {
     let nodes = budget.with_keys(if v1 { BUDGET } else { BUDGET_BETA }).get("nodes");
     let is_budget = |text: &str| match text.strip_suffix('%') {
         Some(percent) => percent == "100" || (percent.len() <= 2 && syntax::is_digits(percent)),
@@ -73,7 +84,7 @@ fn check_budget(budget: Field, v1: bool) {
     }
     let mut seen = Vec::new();
     for item in budget.get("reasons").present().filter(|_| v1).into_iter().flat_map(Field::words) {
-        match item.one_of(keys!(Underutilized Empty Drifted)) {
+        match item.one_of(REASONS) {
             Some(reason) if seen.contains(&reason) => {
                 item.fault("invalid-value", &format!("repeats {reason}, but each reason may appear once"))
                     .mended_by([item.remove(Intent::Slip)]);
@@ -81,9 +92,32 @@ fn check_budget(budget: Field, v1: bool) {
             reason => seen.extend(reason),
         }
     }
+    let count = nodes.node().and_then(|it| it.as_str()).unwrap_or("10%");
+    let number = count.trim_end_matches('%').parse().unwrap_or(u32::MAX);
+    let cron = schedule.node().and_then(|it| it.as_str()).map(|text| schedule.at(schedule.intern(text)));
+    Budget {
+        nodes: if count.ends_with('%') {
+            CountOrPercent::Percent(number)
+        } else {
+            CountOrPercent::Count(number)
+        },
+        schedule: cron.zip(seconds(duration)),
+        reasons: [0, 1, 2].map(|at| !budget.has("reasons") || seen.contains(&REASONS[at])),
+        origin: budget.origin(),
+    }
 }
 
-pub fn check_duration(field: Field, may_be_never: bool) {
+fn seconds(field: Field) -> Option<i64> {
+    guess::seconds(field.node()?.as_str()?)?.try_into().ok()
+}
+
+/// In seconds, and `None` for `Never`.
+pub fn duration(field: Field, may_be_never: bool) -> Option<At<Option<i64>>> {
+    check_duration(field.present()?, may_be_never);
+    Some(field.at(seconds(field)))
+}
+
+fn check_duration(field: Field, may_be_never: bool) {
     let is_valid = |text: &str| syntax::is_duration(text) || (may_be_never && text == "Never");
     let Some(text) = field.text().filter(|text| !is_valid(text)) else { return };
     // v1beta1's pattern looks only at how the text starts, or for a Never at its end.

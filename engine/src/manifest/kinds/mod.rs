@@ -9,6 +9,7 @@ mod common;
 mod container;
 pub mod controller;
 mod disruption;
+pub mod disruption_marks;
 mod expression;
 mod images;
 pub mod immutable;

@@ -1,9 +1,10 @@
 //! Nodes and NodeClaims.
 
 use super::common::{self, amounts, api_version, condition, taints};
+use super::disruption_marks::{DO_NOT_DISRUPT, annotation, progress, stamp};
 use super::expression::Dialect;
 use super::kubelet::kubelet;
-use super::node_pool::{NODE_BETA, check_lifetime, class_name};
+use super::node_pool::{NODE_BETA, class_name, lifetime};
 use super::requirements;
 use crate::manifest::field::{Field, Keys, keys};
 use crate::manifest::model::{ApiVersion, Meta, Node, NodeClaim};
@@ -24,6 +25,7 @@ pub fn node(root: Field, meta: Meta) {
         not_ready: condition(status, "Ready")
             .filter(|&(_, status)| status != "True")
             .map(|(ready, _)| ready.origin()),
+        protected: annotation(root, DO_NOT_DISRUPT).filter(|it| it.1 == "true").map(|it| it.0.origin()),
         capacity: amounts(status.get("capacity")),
         allocatable: amounts(status.get("allocatable")),
     };
@@ -38,12 +40,17 @@ pub fn node_claim(root: Field, meta: Meta) {
     if !root.object.is_live() {
         check_claim(spec, api);
     }
+    let class = spec.node().and_then(|it| it.get("nodeClassRef")?.string("name"));
     let claim = NodeClaim {
         meta,
         taints: taints(spec.get("taints")),
         startup_taints: taints(spec.get("startupTaints")),
         provider_id: status.get("providerID").sym(),
         node_name: status.get("nodeName").sym(),
+        node_class: root.intern(class.unwrap_or_default()),
+        lifetime: (api == ApiVersion::V1).then(|| lifetime(spec)),
+        stamp: stamp(root),
+        progress: progress(status),
         capacity: amounts(status.get("capacity")),
         allocatable: amounts(status.get("allocatable")),
     };
@@ -55,9 +62,7 @@ fn check_claim(spec: Field, api: ApiVersion) {
     keys!(taints startupTaints).iter().for_each(|key| _ = requirements::taints(spec.get(key)));
     class_name(spec.get("nodeClassRef").expected());
     amounts(spec.get("resources").with_keys(keys!(requests)).get("requests"));
-    if api == ApiVersion::V1 {
-        check_lifetime(spec);
-    } else {
+    if api != ApiVersion::V1 {
         kubelet(spec.get("kubelet"));
     }
 }

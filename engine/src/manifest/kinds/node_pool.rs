@@ -4,7 +4,8 @@ use alloc::vec::Vec;
 
 use super::auto_mode;
 use super::common::{self, amounts, api_version, check_annotations};
-use super::disruption::{self, check_duration};
+use super::disruption::{self, duration};
+use super::disruption_marks::stamp;
 use super::expression::Dialect;
 use super::kubelet::kubelet;
 use super::requirements::{requirements, taints, template_labels};
@@ -13,7 +14,7 @@ use crate::base::remedy::{Intent, Literal};
 use crate::base::spelling;
 use crate::base::symbol::Sym;
 use crate::manifest::field::{Field, Judge, Keys, keys};
-use crate::manifest::model::{ApiVersion, Meta, NodePool};
+use crate::manifest::model::{ApiVersion, Disruption, Lifetime, Meta, NodePool};
 use crate::yaml::{Scalar, Value};
 
 pub const SPEC: Keys = keys!(template disruption limits weight replicas);
@@ -45,7 +46,7 @@ pub fn node_pool(root: Field, meta: Meta) {
         None => root.object.reader.manifests().providers.karpenter_pool = true,
     }
 
-    let pool = NodePool {
+    let mut pool = NodePool {
         shut: None,
         meta,
         api,
@@ -60,13 +61,15 @@ pub fn node_pool(root: Field, meta: Meta) {
         node_class: class_name(node.get("nodeClassRef").expected()),
         auto_mode,
         kubelet: (!v1).then(|| kubelet(node.get("kubelet"))).flatten(),
+        disruption: Disruption::default(),
+        lifetime: Lifetime::default(),
+        stamp: stamp(root),
     };
     check_annotations(metadata);
-    disruption::check(spec.get("disruption"), v1);
+    pool.disruption = disruption::read(spec.get("disruption"), v1);
+    pool.lifetime = lifetime(if v1 { node } else { spec.get("disruption") });
     let resources = node.get("resources");
-    if v1 {
-        check_lifetime(node);
-    } else if resources.mapping().is_some() && resources.size() > 0 {
+    if !v1 && resources.mapping().is_some() && resources.size() > 0 {
         resources
             .fault("invalid-value", "is set, but only a NodeClaim may have requests")
             .mended_by([resources.remove(Intent::Dropped)]);
@@ -83,9 +86,12 @@ pub fn weight(spec: Field) -> Option<At<u32>> {
     field.on_scale(1, 100).map(|weight| field.at(weight))
 }
 
-pub fn check_lifetime(node: Field) {
-    check_duration(node.get("expireAfter"), true);
-    check_duration(node.get("terminationGracePeriod"), false);
+pub fn lifetime(node: Field) -> Lifetime {
+    let usual = Lifetime::default();
+    Lifetime {
+        expire_after: duration(node.get("expireAfter"), true).unwrap_or(usual.expire_after),
+        grace: duration(node.get("terminationGracePeriod"), false).unwrap_or(usual.grace),
+    }
 }
 
 /// Reads a `nodeClassRef` or a `providerRef`.

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 
 use super::common::{self, METADATA, amounts, check_annotations, condition, labels};
 use super::container::{containers, resources};
+use super::disruption_marks::{DO_NOT_DISRUPT, eviction, is_timed};
 use super::placement::{read_affinity, spreads, tolerations};
 use super::{controller, storage};
 use crate::base::finding::Severity;
@@ -41,9 +42,8 @@ pub fn pod(root: Field, meta: Meta) {
         finished: matches!(status.get("phase").str(), Some("Succeeded" | "Failed")),
         unschedulable,
         unready: condition(status, "Ready").is_some_and(|(_, status)| status == "False"),
-        do_not_disrupt: do_not_disrupt(
-            root.get("metadata").get("annotations").get("karpenter.sh/do-not-disrupt"),
-        ),
+        do_not_disrupt: do_not_disrupt(root.get("metadata").get("annotations").get(DO_NOT_DISRUPT)),
+        eviction: eviction(root, Some(status)),
         nominated_node: status.get("nominatedNodeName").name(),
         volumes: volumes(spec),
         meta,
@@ -55,11 +55,7 @@ pub fn pod(root: Field, meta: Meta) {
 /// Karpenter ignores any other value.
 fn do_not_disrupt(field: Field) -> Option<At<bool>> {
     let text = field.str()?;
-    let is_duration = text.starts_with(|it: char| it.is_ascii_digit())
-        && text.ends_with(['h', 'm', 's'])
-        && text.chars().all(|it| "0123456789.hms".contains(it))
-        && text.contains(|it| ('1'..='9').contains(&it));
-    (text == "true" || is_duration).then(|| field.at(!is_duration))
+    (text == "true" || is_timed(text)).then(|| field.at(text == "true"))
 }
 
 /// The spec of an earlier pod of the same owner, where it is equal. That keeps a dump small.
@@ -92,6 +88,7 @@ pub fn template(field: Field) -> PodTemplate {
     let spec = field.get("spec").required();
     PodTemplate {
         labels: labels(metadata.get("labels")),
+        eviction: eviction(field, None),
         spec: Arc::new(pod_spec(spec, None)),
         node: spec.get("nodeName").name(),
         volumes: volumes(spec),

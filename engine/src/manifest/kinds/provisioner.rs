@@ -13,7 +13,9 @@ use crate::base::origin::At;
 use crate::base::remedy::Intent;
 use crate::base::symbol::Sym;
 use crate::manifest::field::{Field, Judge, Keys, keys};
-use crate::manifest::model::{ApiVersion, Expression, Meta, NodeClass, NodePool, Operator};
+use crate::manifest::model::{
+    ApiVersion, Disruption, Expression, Lifetime, Meta, NodeClass, NodePool, Operator, Policy,
+};
 
 pub const SPEC: Keys = keys!(
     requirements labels annotations taints startupTaints provider providerRef kubeletConfiguration limits weight
@@ -25,9 +27,13 @@ pub fn provisioner(root: Field, meta: Meta) {
     root.object.reader.manifests().providers.karpenter_pool = true;
     let limits = spec.get("limits").judged_by(Judge::ApiServer).with_keys(keys!(resources));
     check_strings(spec.get("annotations"));
-    spec.get("consolidation").with_keys(keys!(enabled)).get("enabled").bool();
-    for key in keys!(ttlSecondsAfterEmpty ttlSecondsUntilExpired) {
-        spec.get(key).integer(i64::MIN..=i64::MAX);
+    let consolidates = spec.get("consolidation").with_keys(keys!(enabled)).get("enabled").is_true();
+    let seconds = |key| spec.get(key).at(spec.get(key).integer(i64::MIN..=i64::MAX));
+    let (after_empty, expire_after) = (seconds("ttlSecondsAfterEmpty"), seconds("ttlSecondsUntilExpired"));
+    let mut disruption = Disruption { budgets: Vec::new(), ..Disruption::default() };
+    if !consolidates {
+        (disruption.policy, disruption.consolidate_after) =
+            (At::new(Policy::WhenEmpty, after_empty.origin), after_empty);
     }
     let requirements = expressions(spec.get("requirements"), Dialect::Karpenter(ApiVersion::V1alpha5));
     let (provider, reference) = (spec.get("provider"), spec.get("providerRef"));
@@ -58,6 +64,8 @@ pub fn provisioner(root: Field, meta: Meta) {
             .map(|class| At::new(class.meta.name, class.meta.origin))
             .or(class_name(reference)),
         kubelet: kubelet(spec.get("kubeletConfiguration")),
+        disruption,
+        lifetime: Lifetime { expire_after, ..Lifetime::default() },
         ..NodePool::default()
     };
     pool.default_requirements = webhook_defaults(&pool, spec.get("requirements").present().unwrap_or(spec));

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Amount, Expression, Labels, Meta, ObjectRef, Taint};
+use super::{Amount, Disruption, Expression, Labels, Lifetime, Meta, ObjectRef, Stamp, Taint};
 use crate::base::origin::{At, Origin};
 use crate::base::quantity::Quantity;
 use crate::base::symbol::Sym;
@@ -48,6 +48,9 @@ pub struct NodePool {
     pub kubelet: Option<Kubelet>,
     /// Set on a pool that is rebuilt from a log, whose limit of 0 then stands for this.
     pub shut: Option<Shut>,
+    pub disruption: Disruption,
+    pub lifetime: Lifetime,
+    pub stamp: Stamp,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 //! Values stand as written, with their origins. Keys are not unaliased here, since
 //! kube-scheduler takes them literally. An absent string is [`names::EMPTY`](crate::base::names).
 
+mod disruption;
 mod karpenter;
 mod node;
 mod pod;
@@ -12,6 +13,7 @@ mod workload;
 
 use alloc::vec::Vec;
 
+pub use disruption::*;
 pub use karpenter::*;
 pub use node::*;
 pub use pod::*;
@@ -227,4 +229,13 @@ pub struct Taint {
 pub enum CountOrPercent {
     Count(u32),
     Percent(u32),
+}
+
+impl CountOrPercent {
+    pub fn rounded_up(self, total: u32) -> u32 {
+        match self {
+            Self::Count(count) => count,
+            Self::Percent(percent) => percent.saturating_mul(total).div_ceil(100),
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Amount, Meta, Taint};
+use super::{Amount, Lifetime, Meta, Progress, Stamp, Taint};
 use crate::base::origin::Origin;
 use crate::base::symbol::Sym;
 
@@ -15,6 +15,8 @@ pub struct Node {
     pub cordoned: Option<Origin>,
     /// A Ready condition that is not True. A node with no conditions counts as ready.
     pub not_ready: Option<Origin>,
+    /// `karpenter.sh/do-not-disrupt` is `true`.
+    pub protected: Option<Origin>,
     pub capacity: Vec<Amount>,
     pub allocatable: Vec<Amount>,
 }
@@ -28,6 +30,11 @@ pub struct NodeClaim {
     pub provider_id: Sym,
     /// Empty until it is registered.
     pub node_name: Sym,
+    pub node_class: Sym,
+    /// Absent before v1, when it was the pool's.
+    pub lifetime: Option<Lifetime>,
+    pub stamp: Stamp,
+    pub progress: Progress,
     pub capacity: Vec<Amount>,
     pub allocatable: Vec<Amount>,
 }

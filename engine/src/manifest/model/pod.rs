@@ -3,7 +3,7 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use super::{Amount, Effect, Expression, Labels, Meta, VolumeClaimSpec};
+use super::{Amount, Effect, Eviction, Expression, Labels, Meta, VolumeClaimSpec};
 use crate::base::origin::{At, Origin};
 use crate::base::symbol::Sym;
 
@@ -22,6 +22,7 @@ pub struct Pod {
     pub unready: bool,
     /// The annotation `karpenter.sh/do-not-disrupt`: `true` for good, and `false` for a duration.
     pub do_not_disrupt: Option<At<bool>>,
+    pub eviction: Eviction,
     pub nominated_node: Option<At<Sym>>,
     /// Volumes that need a claim. They are kept out of `spec`, which a StatefulSet's pods share.
     pub volumes: Vec<PodVolume>,
@@ -30,6 +31,7 @@ pub struct Pod {
 #[derive(Clone, Debug, Default)]
 pub struct PodTemplate {
     pub labels: Labels,
+    pub eviction: Eviction,
     pub spec: Arc<PodSpec>,
     pub node: Option<At<Sym>>,
     pub volumes: Vec<PodVolume>,

@@ -106,4 +106,8 @@ pub struct DisruptionBudget {
     pub blocking: Option<Origin>,
     /// It also guards pods that are not Ready.
     pub spares_unhealthy: bool,
+    pub min_available: Option<At<CountOrPercent>>,
+    pub max_unavailable: Option<At<CountOrPercent>>,
+    /// `status.disruptionsAllowed`, if a controller has worked it out.
+    pub allowed: Option<At<u32>>,
 }

@@ -1,0 +1,102 @@
+//! Nodes that go together, with their replacements: what that saves, and how to say it.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::candidate::{Candidate, price};
+use super::{Disrupter, wording};
+use crate::base::text;
+use crate::catalog::PriceSource;
+use crate::cluster::NodeId;
+use crate::report::Method;
+use crate::simulate::replace::Swap;
+use crate::solve::written::NodeClaim;
+use crate::supply::offerings::{Offer, Offerings};
+
+pub struct Command {
+    pub method: Method,
+    pub swap: Swap,
+}
+
+impl Command {
+    /// With no replacement yet.
+    pub fn of(method: Method, nodes: &[&Candidate]) -> Self {
+        let mut swap = Swap::default();
+        for it in nodes {
+            swap.nodes.push(it.id);
+            swap.pods.extend(&it.pods);
+        }
+        Self { method, swap }
+    }
+}
+
+/// What some nodes cost.
+#[derive(Clone, Copy, Default)]
+pub struct Bill {
+    pub millionths: i64,
+    pub estimated: bool,
+}
+
+impl Disrupter<'_> {
+    pub fn bill(&self, ids: &[NodeId]) -> Bill {
+        let mut bill = Bill::default();
+        for price in ids.iter().map(|&id| price(self.cluster, self.cluster.node(id))) {
+            bill.millionths += price.map_or(0, |it| it.0.0 as i64);
+            bill.estimated |= price.is_none_or(|it| it.1 != PriceSource::Listed);
+        }
+        bill
+    }
+
+    /// The type and the offering that a claim is likely to be launched as.
+    fn likely(&self, claim: &NodeClaim) -> Option<(usize, &Offerings, &Offer)> {
+        let offerings = &self.cluster.types_of(&self.cluster.pools[claim.pool]).offerings;
+        let (index, slot) = claim.shape.outcome.as_ref().ok()?.0[0];
+        Some((index as usize, offerings, offerings.of(index as usize).iter().find(|it| it.slot == slot)?))
+    }
+
+    pub fn saving(&self, command: &Command) -> Bill {
+        let mut bill = self.bill(&command.swap.nodes);
+        for (_, offerings, offer) in command.swap.claims.iter().filter_map(|it| self.likely(it)) {
+            bill.millionths -= offerings.hourly_price(offer).0 as i64;
+            bill.estimated |= offer.source != PriceSource::Listed;
+        }
+        bill
+    }
+
+    /// Why the nodes go, and where their pods do. `first` is the first of them.
+    pub fn describe(&self, command: &Command, first: &Candidate) -> String {
+        let Swap { nodes, pods, claims, .. } = &command.swap;
+        let names = text::and(nodes.iter().map(|&id| self.name(id)).collect::<Vec<_>>());
+        let verb = if nodes.len() == 1 { "is" } else { "are" };
+        let motive = match (command.method, first.drift, first.expired) {
+            (Method::Expiry, _, Some(at)) => {
+                return format!("{names} expired at {}, and is drained outside any budget.", at.value);
+            }
+            (Method::Drift, Some((drift, _)), _) => {
+                format!(
+                    "{names} has drifted: {}.",
+                    wording::drift(drift, &self.pool_name(first.pool), &self.cluster.symbols).0
+                )
+            }
+            (Method::Emptiness, ..) if pods.is_empty() => format!("{names} {verb} empty."),
+            (Method::Emptiness, ..) => {
+                format!("{names} {verb} empty but for pods that cost nothing to evict.")
+            }
+            _ => format!("{names} {verb} underused."),
+        };
+        let new = claims.iter().filter_map(|it| self.likely(it)).map(|(index, offerings, offer)| {
+            format!(
+                "a new {} {}",
+                offerings.slot(offer).capacity_type.as_str(),
+                self.cluster.supply.name(index)
+            )
+        });
+        let (new, count): (Vec<String>, _) = (new.collect(), text::count(pods.len(), "pod"));
+        match (new.is_empty(), pods.is_empty()) {
+            (true, true) => motive,
+            (true, false) => format!("{motive} The other nodes have room for {count}."),
+            (false, _) => format!("{motive} Moving {count} takes {}.", text::and(new)),
+        }
+    }
+}

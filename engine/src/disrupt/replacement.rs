@@ -1,0 +1,140 @@
+//! Which instance types are cheap enough to stand in for the nodes that go.
+
+use alloc::vec::Vec;
+
+use super::candidate::Candidate;
+use crate::base::names;
+use crate::base::order::Order;
+use crate::base::symbol::Sym;
+use crate::catalog::CapacityType;
+use crate::cluster::Cluster;
+use crate::scheduling::constraint::Constraint;
+use crate::solve::claim::Claim;
+use crate::supply::offerings::capacity_label;
+
+/// One spot node makes way for another only if EC2 gets this many cheaper types to pick from.
+pub const SPOT_CHOICES: usize = 15;
+
+/// One type that could hold the pods.
+#[derive(Clone, Copy)]
+pub struct Quote {
+    pub index: usize,
+    pub pool: usize,
+    /// What it would be launched as.
+    pub capacity_type: CapacityType,
+    /// The dearest offering of that capacity type, which is what has to be cheaper.
+    pub worst: u64,
+    /// The cheapest of all.
+    pub best: u64,
+}
+
+/// Why there is no replacement.
+#[derive(Clone, Copy)]
+pub enum Dear {
+    /// This one comes closest.
+    Price(Option<Quote>),
+    /// There is this cheaper one, but spot does not replace spot.
+    SpotGate(Quote),
+    /// There are only so many cheaper types, and this is the cheapest.
+    FewSpot(usize, Quote),
+    /// The cheaper types of this pool fall short on this key.
+    MinValues(usize, Sym),
+}
+
+/// Narrows a claim to the types that may replace the nodes. Returns the price of the cheapest.
+pub fn keep_cheaper(cluster: &Cluster, claim: &mut Claim, nodes: &[&Candidate]) -> Result<u64, Dear> {
+    let label = |it: &Candidate, key| cluster.node(it.id).labels.get(key);
+    let allows = |value| {
+        claim.requirements.get(names::CAPACITY_TYPE).is_none_or(|it| it.allows(value, &cluster.symbols))
+    };
+    let spot = claim.reservations.is_empty() && allows(names::SPOT);
+    let spot_to_spot = spot && nodes.iter().all(|it| label(it, names::CAPACITY_TYPE) == Some(names::SPOT));
+    let mut quotes = quotes(cluster, claim);
+    quotes.retain(|it| !spot_to_spot || it.capacity_type == CapacityType::Spot);
+
+    let mut ceiling = nodes.iter().map(|it| it.price).sum();
+    // Rather than launch a type that one of several nodes has, Karpenter would keep that node.
+    for node in nodes.iter().filter(|_| nodes.len() > 1) {
+        let index =
+            label(node, names::INSTANCE_TYPE).and_then(|it| cluster.supply.find(&cluster.symbols[it]));
+        let total: u64 = nodes.iter().map(|it| it.price).sum();
+        if quotes.iter().any(|it| Some(it.index) == index && it.worst < total) {
+            ceiling = node.price.min(ceiling);
+        }
+    }
+    let closest = quotes.iter().copied().min_by_key(|it| it.worst);
+    quotes.retain(|it| it.worst < ceiling);
+    quotes.order_by_key(|it| it.best);
+    let cheapest = *quotes.first().ok_or(Dear::Price(closest))?;
+    if spot_to_spot && !cluster.settings.spot_to_spot {
+        return Err(Dear::SpotGate(cheapest));
+    }
+    let picky = spot_to_spot && nodes.len() == 1;
+    if picky && quotes.len() < SPOT_CHOICES {
+        return Err(Dear::FewSpot(quotes.len(), cheapest));
+    }
+
+    // With only the cheapest on offer, what EC2 picks is not replaced again.
+    let all = cluster.types_of(&cluster.pools[claim.pool]);
+    let mut types = cluster.supply.none();
+    let short = |types: &_| all.short_of_min_values(&claim.requirements, types).next();
+    for (count, quote) in quotes.iter().enumerate() {
+        if picky && count >= SPOT_CHOICES && short(&types).is_none() {
+            break;
+        }
+        types.insert(quote.index);
+    }
+    if let Some((key, _)) = short(&types) {
+        return Err(Dear::MinValues(claim.pool, key));
+    }
+    claim.types = types;
+    // The price holds only for spot, so the launch must not fall back to on-demand.
+    if spot {
+        claim.requirements.to_mut().add(
+            names::CAPACITY_TYPE,
+            &Constraint::exactly(capacity_label(CapacityType::Spot)),
+            &cluster.symbols,
+        );
+    }
+    Ok(cheapest.best)
+}
+
+fn quotes(cluster: &Cluster, claim: &Claim) -> Vec<Quote> {
+    let offerings = &cluster.types_of(&cluster.pools[claim.pool]).offerings;
+    let open: Vec<bool> = (offerings.slots.iter())
+        .map(|slot| {
+            let is_held = slot
+                .reservation
+                .as_ref()
+                .map_or(claim.reservations.is_empty(), |it| claim.reservations.contains(&it.id));
+            is_held && slot.is_open(&claim.requirements, cluster.taken(), &cluster.symbols)
+        })
+        .collect();
+    let mut quotes = Vec::new();
+    for index in claim.types.ones() {
+        let mut found: Option<Quote> = None;
+        for offer in offerings
+            .of(index)
+            .iter()
+            .filter(|it| open[it.slot as usize] && offerings.slot(it).available.contains(index))
+        {
+            let (capacity_type, price) =
+                (offerings.slot(offer).capacity_type, offerings.hourly_price(offer).0);
+            let quote = found.get_or_insert(Quote {
+                index,
+                pool: claim.pool,
+                capacity_type,
+                worst: price,
+                best: price,
+            });
+            quote.best = quote.best.min(price);
+            if capacity_type < quote.capacity_type
+                || (capacity_type == quote.capacity_type && price > quote.worst)
+            {
+                (quote.capacity_type, quote.worst) = (capacity_type, price);
+            }
+        }
+        quotes.extend(found);
+    }
+    quotes
+}

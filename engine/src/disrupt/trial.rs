@@ -1,0 +1,150 @@
+//! Trying a removal: Karpenter's pass without the nodes, and then what kube-scheduler makes of it.
+
+use alloc::vec::Vec;
+use core::mem::swap;
+
+use super::candidate::Candidate;
+use super::replacement::{self, Dear};
+use super::{Command, Disrupter};
+use crate::base::origin::Origin;
+use crate::cluster::node::{Node, Phase};
+use crate::cluster::{NodeId, PodId};
+use crate::manifest::model::Policy;
+use crate::report::Method;
+use crate::simulate::Simulator;
+use crate::simulate::replace::{Swap, evict};
+use crate::solve::group::Host;
+use crate::solve::written::Writer;
+use crate::solve::{Placement, solve};
+
+/// Why a removal does not work out.
+#[derive(Clone, Copy)]
+pub enum Hindrance {
+    /// Neither a node nor a pool takes the pod.
+    Unfit(PodId),
+    /// The pod would go to a node that is not initialized.
+    Unready(PodId, NodeId),
+    /// So many new nodes would be needed.
+    Several(usize),
+    Dear(Dear),
+    /// The replacement of this pool would be refused, or fail to launch.
+    Stillborn(usize),
+    /// A static pool has no room for one more node, by this line.
+    AtLimit(Origin),
+    /// This pool's score under the Balanced policy, in hundredths.
+    Unbalanced(usize, u32),
+    /// Karpenter would go ahead, but kube-scheduler leaves the pod Pending.
+    Churn(PodId),
+}
+
+/// With the placements that Karpenter had found.
+pub type Failure = (Hindrance, Vec<Placement>);
+
+impl Disrupter<'_> {
+    /// Takes the nodes out of a pass's sight. Returns the pods to place.
+    pub(super) fn vacate(&mut self, nodes: &[&Candidate]) -> Vec<PodId> {
+        let mut pods = Vec::new();
+        for it in nodes {
+            self.cluster
+                .upsert_node(it.id, Node { phase: Phase::Deleting, ..self.cluster.node(it.id).clone() });
+            pods.extend(it.pods.iter().filter(|pod| !it.stuck.contains(pod)));
+        }
+        evict(self.cluster, &pods);
+        pods
+    }
+
+    /// What Karpenter makes of removing these nodes together.
+    pub(super) fn try_out(&mut self, nodes: &[&Candidate], method: Method) -> Result<Command, Failure> {
+        let checkpoint = self.cluster.checkpoint();
+        let mut pods = self.vacate(nodes);
+        pods.extend(&self.waiting);
+        for &(pod, node) in &self.parked {
+            self.cluster.bind(pod, node);
+        }
+        self.effort += self.cluster.next_node_id().index() + 20 * pods.len();
+        let consolidates = method != Method::Drift;
+        if consolidates {
+            swap(&mut self.cluster.closed, &mut self.settling);
+        }
+        let mut command = Command::of(method, nodes);
+        let verdict = self.solve(nodes, &pods, &mut command);
+        if consolidates {
+            swap(&mut self.cluster.closed, &mut self.settling);
+        }
+        self.cluster.rollback(checkpoint);
+        match verdict {
+            Ok(()) => Ok(command),
+            Err(hindrance) => Err((hindrance, command.swap.placements)),
+        }
+    }
+
+    fn solve(&self, nodes: &[&Candidate], pods: &[PodId], command: &mut Command) -> Result<(), Hindrance> {
+        let (cluster, Swap { claims, placements, .. }) = (&*self.cluster, &mut command.swap);
+        let mut pass = solve(cluster, pods);
+        *placements = pass.placements;
+        let is_own = |pod: &PodId| pods[..pods.len() - self.waiting.len()].contains(pod);
+        if let Some(&(pod, _)) =
+            pass.failures.iter().find(|it| is_own(&it.0) || self.displaced.contains(&it.0))
+        {
+            return Err(Hindrance::Unfit(pod));
+        }
+        for it in placements.iter() {
+            if let Host::Node(node) = it.host
+                && cluster.node(node).phase != Phase::Initialized
+                && is_own(&it.pod)
+            {
+                return Err(Hindrance::Unready(it.pod, node));
+            }
+        }
+        if command.method != Method::Drift {
+            let new_price = match &mut pass.claims[..] {
+                [] => 0,
+                [claim] => replacement::keep_cheaper(cluster, claim, nodes).map_err(Hindrance::Dear)?,
+                several => return Err(Hindrance::Several(several.len())),
+            };
+            self.check_balance(nodes, new_price)?;
+        }
+        for claim in pass.claims {
+            let claim = Writer::default().write(cluster, claim);
+            if claim.shape.outcome.is_err() {
+                return Err(Hindrance::Stillborn(claim.pool));
+            }
+            claims.push(claim);
+        }
+        Ok(())
+    }
+
+    /// A Balanced pool gives up nodes only for a share of its price that is at least half their share
+    /// of its disruption cost.
+    pub(super) fn check_balance(&self, nodes: &[&Candidate], new_price: u64) -> Result<(), Hindrance> {
+        let old_price: u64 = nodes.iter().map(|it| it.price).sum();
+        for (pool, census) in self.census.iter().enumerate() {
+            let own = nodes.iter().filter(|it| it.pool == pool);
+            let (price, cost) = own.fold((0, 0), |(price, cost), it| (price + it.price, cost + it.cost));
+            if cost > 0 && self.cluster.pools[pool].spec.disruption.policy.value == Policy::Balanced {
+                let saving =
+                    old_price.saturating_sub(new_price) as f64 * price as f64 / old_price.max(1) as f64;
+                let score = saving / census.price.max(1) as f64 / (cost as f64 / census.cost as f64);
+                if score < 0.5 {
+                    return Err(Hindrance::Unbalanced(pool, (score * 100.0) as u32));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails unless kube-scheduler binds every pod with no further node.
+    pub(super) fn rehearse(&mut self, command: Command) -> Result<Command, Failure> {
+        if command.swap.pods.is_empty() {
+            return Ok(command);
+        }
+        let checkpoint = self.cluster.checkpoint();
+        let outcome = Simulator::new(self.cluster, &mut [], None).swap(&command.swap, &[], false);
+        self.cluster.rollback(checkpoint);
+        self.effort += 2 * self.cluster.next_node_id().index() + 20 * command.swap.pods.len();
+        match outcome.waiting.first() {
+            Some(&pod) => Err((Hindrance::Churn(pod), command.swap.placements)),
+            None => Ok(command),
+        }
+    }
+}
