@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
-use dryfit_engine::Query;
+use dryfit_engine::{Query, Time};
 use serde::Deserialize;
 
 const AFTER_HELP: &str = "\
@@ -14,6 +14,7 @@ Examples:
   dryfit explain manifests/ --workload shop/web --type 'm7*.large'
   dryfit fix manifests/ --diff
   dryfit diff old/ new/ -o markdown
+  dryfit consolidate --cluster
 
 Exit status: 0 if every pod is placed and no finding is an error, 1 otherwise,
 2 for a wrong call or input with nothing usable in it.";
@@ -50,6 +51,8 @@ pub enum Command {
     Fix(FixArgs),
     /// Show what a change does to pods, instance types, nodes and price; exit 1 if it makes things worse
     Diff(DiffArgs),
+    /// Show the nodes that Karpenter would remove or replace, the saving, and why each other node stays
+    Consolidate(ConsolidateArgs),
     /// Print the input with only the fields that scheduling reads, to share it without its secrets
     Export(ExportArgs),
     /// Describe a finding's code; with none, list them all
@@ -63,6 +66,7 @@ impl Command {
             | Self::Explain(ExplainArgs { common, .. })
             | Self::Types(TypesArgs { common, .. })
             | Self::Fix(FixArgs { common, .. })
+            | Self::Consolidate(ConsolidateArgs { common, .. })
             | Self::Diff(DiffArgs { common, .. }) => Some(&mut common.cluster),
             Self::Export(args) => Some(&mut args.cluster),
             Self::Codes(_) => None,
@@ -180,6 +184,25 @@ pub struct DiffArgs {
     /// The format of standard output
     #[arg(short, long, value_name = "FORMAT", default_value = "text", help_heading = "Output")]
     pub output: DiffFormat,
+}
+
+#[derive(Args)]
+pub struct ConsolidateArgs {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Judge budgets, waits and expiry at this time, as in 2026-01-31T09:00:00Z [default: now]
+    #[arg(long, value_name = "TIME")]
+    pub at: Option<Time>,
+    /// Show only what becomes of this node; may be repeated
+    #[arg(long = "node", value_name = "NAME")]
+    pub nodes: Vec<String>,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub simulation: SimulationArgs,
+    /// The format of standard output
+    #[arg(short, long, value_name = "FORMAT", default_value = "text", help_heading = "Output")]
+    pub output: Format,
 }
 
 #[derive(Args)]

@@ -1,5 +1,6 @@
 //! What each command asks of the engine.
 
+mod consolidate;
 mod diff;
 mod export;
 mod fix;
@@ -27,6 +28,7 @@ pub fn run(command: &Command, terminal: &Terminal) -> Result<bool> {
         Command::Types(args) => types(args, terminal),
         Command::Fix(args) => fix::run(args, terminal),
         Command::Diff(args) => diff::run(args, terminal),
+        Command::Consolidate(args) => consolidate::run(args, terminal),
         Command::Export(args) => export::run(args, terminal),
         Command::Codes(args) => describe(args, terminal),
     }

@@ -2,6 +2,7 @@
 
 pub mod changes;
 mod codes;
+mod consolidation;
 mod detail;
 mod edits;
 mod explanation;
@@ -18,6 +19,7 @@ mod workloads;
 
 pub use changes::diff;
 pub use codes::{code, codes};
+pub use consolidation::consolidation;
 pub use explanation::{Detail, explanation};
 pub use findings::{aside, denied, fatal, findings};
 pub use fixes::fixed;

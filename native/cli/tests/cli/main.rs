@@ -4,6 +4,7 @@ mod accuracy;
 mod bad_input;
 mod cases;
 mod config;
+mod consolidate;
 mod diff;
 mod fix;
 mod flags;
