@@ -11,6 +11,7 @@ pub mod spelling;
 pub mod symbol;
 pub mod table;
 pub mod text;
+pub mod time;
 pub mod version;
 
 // A fixed hasher keeps the engine free of randomness. Iteration order still differs between

@@ -1,8 +1,9 @@
 //! Karpenter's passes and kube-scheduler's bindings in turn, until the cluster comes to rest.
 
 pub mod cheapest;
-mod controllers;
+pub mod controllers;
 mod daemons;
+pub mod replace;
 mod standing;
 mod trace;
 

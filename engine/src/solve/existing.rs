@@ -30,6 +30,7 @@ impl<'a> Existing<'a> {
         let (mut order, mut starting) = (Vec::new(), Vec::new());
         for &id in &*cluster.nodes_by_name() {
             match cluster.node(id).phase {
+                _ if !cluster.closed.is_empty() && cluster.closed.contains(&id) => {}
                 Phase::Initialized => order.push(id),
                 Phase::Starting | Phase::InFlight => starting.push(id),
                 Phase::Deleting => {}
