@@ -9,7 +9,7 @@ use std::thread::{self, JoinHandle};
 use anyhow::{Context, Result};
 use libtest_mimic::{Arguments, Trial};
 
-use crate::cases::{advice, chart, command_line, faults, launches, registration, removal};
+use crate::cases::{advice, chart, command_line, disruption, faults, launches, registration, removal};
 use crate::harness::{Crds, World};
 use crate::{bench, harness};
 
@@ -39,6 +39,15 @@ const TESTS: &[(&str, Test)] = tests![
     removal::a_deleted_claim_is_drained_within_its_budget,
     removal::a_deleted_node_keeps_a_protected_pod_until_its_deadline,
     removal::leaks_are_collected_and_strangers_are_not,
+    disruption::scaling_down_ends_on_fewer_and_cheaper_nodes_within_every_budget,
+    disruption::a_changed_image_rolls_the_nodes_within_their_budget,
+    disruption::a_spot_warning_drains_and_replaces_its_node,
+    disruption::a_node_whose_replacement_never_joins_is_put_back,
+    disruption::a_controller_killed_midway_leaves_no_tainted_or_leaked_node,
+    disruption::an_expired_node_goes_whatever_its_budget,
+    disruption::a_static_pool_is_rolled_and_never_consolidated,
+    disruption::neither_a_shortened_nor_an_adopted_claim_is_drifted,
+    disruption::advise_says_which_nodes_could_go_and_why_the_others_stay,
     advice::advise_writes_only_events_and_its_lease,
     advice::the_playground_answers_only_to_localhost,
     chart::crds_outlive_the_release,
@@ -50,6 +59,8 @@ const WITH_KARPENTERS_CRDS: &[(&str, Test)] = tests![
     launches::a_pool_with_100_labels_gives_a_node_that_has_them,
     launches::each_image_family_joins,
     removal::a_deleted_claim_is_drained_within_its_budget,
+    disruption::scaling_down_ends_on_fewer_and_cheaper_nodes_within_every_budget,
+    disruption::a_changed_image_rolls_the_nodes_within_their_budget,
     advice::a_misspelt_capacity_type_gives_an_event_that_names_it,
     chart::crds_outlive_the_release,
 ];

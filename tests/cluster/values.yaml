@@ -17,5 +17,7 @@ settings:
   LEASE_RENEW_INTERVAL: 300ms
   # So that a busy machine costs no leader its place.
   LEASE_DURATION: 10m
+  # Only the tests of disruption want nodes to go by themselves.
+  DISRUPTION_INTERVAL: 1h
   # The built-in catalog spares most tests the listing of a whole region.
   CATALOG_REFRESH_INTERVAL: 0s

@@ -18,6 +18,7 @@ use crate::explain::wording;
 use crate::manifest::model::{Manifests, NodePool};
 use crate::report::{self, Requirement, ResourceList};
 use crate::scheduling::requirements::Requirements;
+use crate::supply::InstanceTypes;
 
 /// What a NodeClaim asks for.
 #[derive(Clone, Debug, Default)]
@@ -128,7 +129,27 @@ fn add_spare_pools(manifests: &mut Manifests) {
     }
 }
 
+/// Gives the position of the first image that suits a type.
+fn images(cluster: &Cluster, all: &InstanceTypes) -> impl Fn(usize) -> Option<usize> + use<> {
+    let suited: Vec<_> = (all.resolved.class.images.iter())
+        .map(|image| {
+            let mut suited = cluster.supply.all();
+            let wanted = Requirements::default().with(&image.value, &cluster.symbols);
+            wanted.iter().for_each(|(key, it)| all.keep_matching(key, it, &mut suited, &cluster.symbols));
+            suited
+        })
+        .collect();
+    move |index| suited.iter().position(|it| it.contains(index))
+}
+
 impl Market {
+    /// The position in the class's `status.amis` of the image that this type is launched with.
+    pub fn image(&mut self, node_class: &str, instance_type: &str) -> Option<usize> {
+        let request = Request { node_class: node_class.into(), ..Request::default() };
+        let claim = Claim::read(&mut self.cluster, &request).ok()?;
+        images(&self.cluster, claim.types(&self.cluster))(self.cluster.supply.find(instance_type)?)
+    }
+
     /// Why the object is refused, if it is. The kind is `NodePool` or `EC2NodeClass`.
     pub fn invalid(&self, kind: &str, name: &str) -> Option<&str> {
         self.invalid.get(&[kind, "/", name].concat()).map(String::as_str)
@@ -138,14 +159,7 @@ impl Market {
         let claim = Claim::read(&mut self.cluster, request)?;
         let (cluster, symbols) = (&self.cluster, &self.cluster.symbols);
         let (all, offers) = (claim.types(cluster), claim.offers(cluster)?);
-        let images: Vec<_> = (all.resolved.class.images.iter())
-            .map(|image| {
-                let mut suited = cluster.supply.all();
-                let wanted = Requirements::default().with(&image.value, symbols);
-                wanted.iter().for_each(|(key, it)| all.keep_matching(key, it, &mut suited, symbols));
-                suited
-            })
-            .collect();
+        let image_of = images(cluster, all);
         let (first, capacity_type) = (offers[0].0, all.offerings.slot(offers[0].1).capacity_type);
         let overrides = offers.iter().map(|&(index, offer)| {
             let (slot, capacity) = (all.offerings.slot(offer), &all.sizes[index].capacity);
@@ -160,7 +174,7 @@ impl Market {
                 instance_type: cluster.supply.name(index).into(),
                 zone: symbols[slot.zone].into(),
                 price: offer.price,
-                image: images.iter().position(|suited| suited.contains(index)).ok_or(NoFleet::NoImage)?,
+                image: image_of(index).ok_or(NoFleet::NoImage)?,
                 max_pods: capacity.get(names::PODS).ceil_units() as u32,
                 efas: efas.ceil_units() as u32,
                 reservation: slot.reservation.as_ref().map(|it| symbols[it.id].into()),

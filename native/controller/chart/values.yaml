@@ -6,6 +6,8 @@ mode: advise
 clusterName: ""
 # Empty: the AWS_REGION that EKS gives the pod.
 region: ""
+# The name of the SQS queue with EC2's interruption notices. Only provision reads it.
+interruptionQueue: ""
 
 aws:
   # false has advise work from the node classes' status and the built-in catalog.

@@ -2,7 +2,7 @@
 
 import time
 
-from . import instances
+from . import instances, queues
 from .account import Account, Instance
 from .faults import Fault
 from .wire import Json
@@ -33,6 +33,10 @@ def answer(account: Account, method: str, path: str, since: int, body: Json) -> 
                 return _plant(account, body)
             case "DELETE", "instances", name:
                 account.instances[name].terminated = time.time()
+            case "POST", "queues", name:
+                queues.send(account, name, body.get("messages", []))
+            case "GET", "queues", name:
+                return queues.left(account, name)
             case "PATCH", "settings":
                 account.settings.update(body)
             case "PUT", "policy":

@@ -90,6 +90,9 @@ def _needs(account: Account, call: Call) -> Iterator[Need]:
             yield _passing(account, query["RoleName"])
     elif call.action == "GetParameter":
         yield action, _arn(account, "ssm", f"parameter/{call.json['Name'].lstrip('/')}"), {}
+    elif call.service == "sqs":
+        name = call.json.get("QueueName") or call.json["QueueUrl"].rpartition("/")[2]
+        yield action, _arn(account, "sqs", name), {}
     elif call.action == "DescribeCluster":
         yield action, _arn(account, "eks", f"cluster/{call.json['name']}"), {}
     else:

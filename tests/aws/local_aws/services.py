@@ -2,7 +2,18 @@
 
 from collections.abc import Callable
 
-from . import fleet, images, instance_types, instances, policy, prices, profiles, resources, templates
+from . import (
+    fleet,
+    images,
+    instance_types,
+    instances,
+    policy,
+    prices,
+    profiles,
+    queues,
+    resources,
+    templates,
+)
 from .account import Account
 from .wire import Call, Query, Refusal, Reply, json_reply
 
@@ -50,6 +61,8 @@ def answer(account: Account, call: Call, forward: Callable[[], Reply]) -> Reply:
             return json_reply(images.get_parameter(account, call.json["Name"]))
         case "eks", "DescribeCluster":
             return json_reply(resources.describe_cluster(account, call.json["name"]))
+        case "sqs", "ReceiveMessage":
+            return queues.receive(call)
         case "iam", _:
             return profiles.answer(account, call, forward)
     return forward()

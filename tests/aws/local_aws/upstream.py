@@ -1,5 +1,6 @@
 """moto, which answers whatever the proxy does not. It runs in this process and opens no port."""
 
+import json
 import os
 import sys
 from collections.abc import Mapping
@@ -8,7 +9,7 @@ from threading import Lock
 from typing import Any
 from urllib.parse import urlencode
 
-from .wire import Query, Reply
+from .wire import Json, Query, Reply
 
 # moto's backends are not safe to call from several threads.
 _lock = Lock()
@@ -29,19 +30,26 @@ def forward(method: str, path: str, headers: Mapping[str, str], body: bytes) -> 
         return Reply(reply.get_data(), reply.status_code, reply.content_type or "text/xml")
 
 
+def _signed(service: str, region: str) -> Query:
+    """moto finds the service and the region in the signature's scope."""
+    scope = f"local/20260101/{region}/{service}/aws4_request"
+    return {"Authorization": f"AWS4-HMAC-SHA256 Credential={scope}, Signature=0"}
+
+
+def call_sqs(region: str, action: str, fields: Json) -> Reply:
+    headers = {"Content-Type": "application/x-amz-json-1.0", "X-Amz-Target": f"AmazonSQS.{action}"}
+    return forward("POST", "/", {**_signed("sqs", region), **headers}, json.dumps(fields).encode())
+
+
 def call_iam(region: str, query: Query) -> Reply:
-    headers = {
-        # moto finds the service and the region in the signature's scope.
-        "Authorization": f"AWS4-HMAC-SHA256 Credential=local/20260101/{region}/iam/aws4_request, Signature=0",
-        "Content-Type": "application/x-www-form-urlencoded",
-    }
+    headers = {**_signed("iam", region), "Content-Type": "application/x-www-form-urlencoded"}
     return forward("POST", "/", headers, urlencode({"Version": "2010-05-08", **query}).encode())
 
 
 def reset() -> None:
     """Empties the services that have been used. moto takes seconds to load, so it is not loaded for this."""
     with _lock:
-        for service in ("ec2", "iam", "ssm"):
+        for service in ("ec2", "iam", "sqs", "ssm"):
             if models := sys.modules.get(f"moto.{service}.models"):
                 for account in getattr(models, f"{service}_backends").values():
                     account.reset()

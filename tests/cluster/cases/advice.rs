@@ -67,6 +67,11 @@ pub fn advise_writes_only_events_and_its_lease(world: &mut World) -> Result<()> 
 
 /// By the API server's audit log and the local AWS's, once the controller has had time to act.
 pub fn ensure_no_writes(world: &World) -> Result<()> {
+    ensure_no_writes_since(world, 0)
+}
+
+/// Leaves out the first so many calls to AWS.
+pub fn ensure_no_writes_since(world: &World, calls: usize) -> Result<()> {
     world.give_time_to_act()?;
     let writes: Vec<_> = world.audit.requests()?.into_iter().filter(|it| it.is_write()).collect();
     for resource in ["events", "leases"] {
@@ -80,7 +85,7 @@ pub fn ensure_no_writes(world: &World) -> Result<()> {
         .iter()
         .find(|it| it.resource != "events" && !(it.resource == "leases" && it.name == own_lease.name()));
     ensure!(other.is_none(), "the controller wrote more than Events and its Lease: {other:?}");
-    let calls = world.aws.list("calls")?;
+    let calls = world.aws.list(&format!("calls?since={calls}"))?;
     let write = calls
         .iter()
         .find(|it| !["Describe", "Get", "List"].iter().any(|verb| it["action"].text().starts_with(verb)));

@@ -11,13 +11,12 @@ use crate::harness::{Json, World};
 
 pub fn a_deleted_claim_is_drained_within_its_budget(world: &mut World) -> Result<()> {
     const PODS: usize = 3;
-    let budget = json!({
-        "apiVersion": "policy/v1",
-        "kind": "PodDisruptionBudget",
-        "metadata": {"name": "web"},
-        "spec": {"maxUnavailable": 1, "selector": {"matchLabels": {"app": "web"}}},
-    });
-    world.create(&[class("general"), small_pool(), budget, deployment("web", PODS, "500m")])?;
+    world.create(&[
+        class("general"),
+        small_pool(),
+        disruption_budget("web"),
+        deployment("web", PODS, "500m"),
+    ])?;
     world.wait_until_unschedulable("web", PODS)?;
     let _controller = world.run(PROVISION)?;
     world.wait_until_running("web", PODS)?;

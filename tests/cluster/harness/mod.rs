@@ -5,6 +5,7 @@ pub mod aws;
 pub mod chart;
 pub mod controller;
 pub mod gate;
+pub mod history;
 mod kubelet;
 pub mod objects;
 mod tunnel;

@@ -81,6 +81,16 @@ pub fn daemon_set(name: &str, cpu: &str) -> Value {
     set
 }
 
+/// It lets one of the app's pods be away.
+pub fn disruption_budget(app: &str) -> Value {
+    json!({
+        "apiVersion": "policy/v1",
+        "kind": "PodDisruptionBudget",
+        "metadata": {"name": app},
+        "spec": {"maxUnavailable": 1, "selector": {"matchLabels": {"app": app}}},
+    })
+}
+
 /// Held, and renewed just now.
 pub fn lease(namespace: &str, name: &str, seconds: u32) -> Value {
     let now = humantime::format_rfc3339_micros(SystemTime::now()).to_string();

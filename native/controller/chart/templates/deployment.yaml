@@ -13,6 +13,7 @@
 {{- end }}
 {{- $env := dict "MODE" .Values.mode "LEADER_ELECTION_NAME" (include "dryfit.lease" .) "LEADER_ELECTION_NAMESPACE" .Release.Namespace }}
 {{- with .Values.clusterName }}{{ $_ := set $env "CLUSTER_NAME" . }}{{ end }}
+{{- with .Values.interruptionQueue }}{{ $_ := set $env "INTERRUPTION_QUEUE" . }}{{ end }}
 {{- with .Values.region }}{{ $_ := set $env "AWS_REGION" . }}{{ end }}
 {{- if not .Values.aws.enabled }}{{ $_ := set $env "DISABLE_AWS" "true" }}{{ end }}
 {{- if .Values.playground.enabled }}{{ $_ := set $env "PLAYGROUND_DIR" "/usr/share/dryfit/playground" }}{{ end }}

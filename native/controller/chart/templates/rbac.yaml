@@ -77,6 +77,8 @@ rules:
   # Launching. A claim and a Node each hold back the deletion of their owner.
   - {apiGroups: [karpenter.sh], resources: [nodeclaims], verbs: [get, create, patch, delete]}
   - {apiGroups: [karpenter.sh], resources: [nodeclaims/status, nodepools/status], verbs: [patch]}
+  # A pool carries the hash that drift compares.
+  - {apiGroups: [karpenter.sh], resources: [nodepools], verbs: [patch]}
   - {apiGroups: [karpenter.sh], resources: [nodeclaims/finalizers, nodepools/finalizers], verbs: [update]}
   - {apiGroups: [karpenter.k8s.aws], resources: [ec2nodeclasses, ec2nodeclasses/status], verbs: [patch]}
   - {apiGroups: [""], resources: [nodes], verbs: [get, patch, delete]}

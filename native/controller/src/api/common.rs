@@ -78,6 +78,11 @@ pub struct Taint {
 }
 
 impl Taint {
+    /// Of a node that is on its way out.
+    pub fn disrupted() -> Self {
+        Self { key: super::names::DISRUPTED.into(), effect: "NoSchedule".into(), ..Self::default() }
+    }
+
     /// A node has one taint for each key and effect.
     pub fn is_like(&self, other: &Self) -> bool {
         (&self.key, &self.effect) == (&other.key, &other.effect)
@@ -120,6 +125,8 @@ pub struct Condition {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
     True,
+    /// True, for a reason.
+    Because(String, String),
     False(String, String),
     Unknown(String, String),
 }
@@ -160,6 +167,7 @@ impl Conditions {
     pub fn set(&mut self, kind: &str, verdict: Verdict, generation: Option<i64>) {
         let (status, reason, message) = match verdict {
             Verdict::True => ("True", kind.into(), String::new()),
+            Verdict::Because(reason, message) => ("True", reason, message),
             Verdict::False(reason, message) => ("False", reason, message),
             Verdict::Unknown(reason, message) => ("Unknown", reason, message),
         };
@@ -176,6 +184,10 @@ impl Conditions {
             Some(old) => *old = condition,
             None => self.0.push(condition),
         }
+    }
+
+    pub fn remove(&mut self, kind: &str) {
+        self.0.retain(|it| it.kind != kind);
     }
 
     /// Sets Ready from its parts: True if all are, else False if one is, else Unknown.

@@ -9,6 +9,7 @@ pub const CAPACITY_TYPE: &str = "karpenter.sh/capacity-type";
 pub const INSTANCE_TYPE: &str = "node.kubernetes.io/instance-type";
 pub const ZONE: &str = "topology.kubernetes.io/zone";
 pub const ZONE_ID: &str = "topology.k8s.aws/zone-id";
+pub const RESERVATION: &str = "karpenter.k8s.aws/capacity-reservation-id";
 pub const PARTITION: &str = "karpenter.k8s.aws/placement-group-partition";
 pub const NO_LOAD_BALANCERS: &str = "node.kubernetes.io/exclude-from-external-load-balancers";
 

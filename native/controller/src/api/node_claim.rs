@@ -10,6 +10,8 @@ use super::names;
 pub const LAUNCHED: &str = "Launched";
 pub const REGISTERED: &str = "Registered";
 pub const INITIALIZED: &str = "Initialized";
+pub const DRIFTED: &str = "Drifted";
+pub const DISRUPTION_REASON: &str = "DisruptionReason";
 pub const DRAINED: &str = "Drained";
 pub const VOLUMES_DETACHED: &str = "VolumesDetached";
 pub const INSTANCE_TERMINATING: &str = "InstanceTerminating";
@@ -43,7 +45,7 @@ pub struct NodeClaimSpec {
     /// The node is initialized only once these are gone.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub startup_taints: Vec<Taint>,
-    /// Stored for Karpenter. dryfit expires no node.
+    /// The age at which a node is removed, or Never. Without it, 720h.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expire_after: Option<String>,
     /// The longest that a drain may take, such as 1h. Without it, a drain has no deadline.

@@ -68,9 +68,9 @@ impl Ec2NodeClassSpec {
 }
 
 impl Ec2NodeClass {
-    /// Changes with the fields that an instance is launched from, selectors aside.
+    /// Changes with the fields that an instance is launched from, but for those that drift no node.
     pub fn launch_hash(&self) -> String {
-        digest(&self.spec.without_selectors()).to_string()
+        digest(&Ec2NodeClassSpec { ip_prefix_count: None, ..self.spec.without_selectors() }).to_string()
     }
 
     /// Whether the status is Ready, and speaks of the present spec.

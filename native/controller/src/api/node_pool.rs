@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::common::{Conditions, NodeClassRef, Requirement, Resources, Taint};
+use super::names;
 
 /// Karpenter's hashes come from Go values. Under another version it compares none, so no node drifts.
 pub const HASH_VERSION: &str = "dryfit-v1";
@@ -72,7 +73,7 @@ pub struct TemplateSpec {
     /// Taints that something else removes once the node is set up. Pods need not tolerate them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub startup_taints: Vec<Taint>,
-    /// Stored for Karpenter. dryfit expires no node.
+    /// The age at which a node is removed, or Never. Without it, 720h.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expire_after: Option<String>,
     /// The longest that a drain may take, such as 1h. Without it, a drain has no deadline.
@@ -80,7 +81,7 @@ pub struct TemplateSpec {
     pub termination_grace_period: Option<String>,
 }
 
-/// Stored for Karpenter. dryfit neither consolidates nor replaces nodes.
+/// When nodes may be consolidated or replaced, and how many at once.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Disruption {
@@ -121,6 +122,13 @@ pub struct NodePoolStatus {
 impl NodePool {
     pub fn node_class(&self) -> &NodeClassRef {
         &self.spec.template.spec.node_class_ref
+    }
+
+    /// Whether its annotations hold the hash of its present template.
+    pub fn is_stamped(&self) -> bool {
+        let annotation = |key| self.metadata.annotations.as_ref()?.get(key);
+        annotation(names::POOL_HASH_VERSION).is_some_and(|it| it == HASH_VERSION)
+            && annotation(names::POOL_HASH) == Some(&self.template_hash())
     }
 
     /// Of the template, but for its requirements, which a node is compared with one by one.

@@ -45,6 +45,7 @@ pub struct Clients {
     pub(crate) ec2: aws_sdk_ec2::Client,
     pub(super) eks: aws_sdk_eks::Client,
     pub(super) iam: aws_sdk_iam::Client,
+    pub(super) sqs: aws_sdk_sqs::Client,
     pub(super) ssm: aws_sdk_ssm::Client,
     /// `None` in GovCloud and in an isolated VPC.
     pub(crate) pricing: Option<aws_sdk_pricing::Client>,
@@ -100,6 +101,7 @@ impl Clients {
             ec2: client!(aws_sdk_ec2, region),
             eks: client!(aws_sdk_eks, region),
             iam: client!(aws_sdk_iam, region),
+            sqs: client!(aws_sdk_sqs, region),
             ssm: client!(aws_sdk_ssm, region),
             pricing: pricing.map(|region| client!(aws_sdk_pricing, region)),
             region,

@@ -17,6 +17,9 @@ pub struct Instance {
     pub instance_type: String,
     pub zone: String,
     pub zone_id: Option<String>,
+    pub subnet_id: Option<String>,
+    /// Of its first interface, and empty in CreateFleet's reply.
+    pub security_groups: Vec<String>,
     pub image_id: String,
     pub capacity_type: CapacityType,
     pub reservation_id: Option<String>,
@@ -71,6 +74,8 @@ impl Cloud {
             instance_type: found.instance_type()?.as_str().into(),
             zone: placement.availability_zone.clone()?,
             zone_id: placement.availability_zone_id.clone(),
+            subnet_id: found.subnet_id.clone(),
+            security_groups: found.security_groups().iter().filter_map(|it| it.group_id.clone()).collect(),
             image_id: found.image_id.clone().unwrap_or_default(),
             capacity_type: match (found.instance_lifecycle(), &reservation_id) {
                 (Some(InstanceLifecycleType::Spot), _) => CapacityType::Spot,

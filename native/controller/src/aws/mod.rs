@@ -6,6 +6,7 @@ mod instances;
 mod launch;
 mod lookup;
 mod profiles;
+mod queue;
 mod resolve;
 pub(crate) mod tags;
 
@@ -21,6 +22,7 @@ pub(crate) use self::error::During;
 pub use self::error::Error;
 pub use self::instances::{Instance, Termination, instance_id};
 pub use self::launch::{ATTEMPT_ANNOTATION, Attempt, Order, Outcome, Override, Unavailable};
+pub use self::queue::{Interruption, Message};
 pub use self::resolve::{PlacementGroup, Resolution};
 use crate::api::node_class::PlacementGroupSelector;
 

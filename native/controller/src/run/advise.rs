@@ -10,7 +10,7 @@ use kube::ResourceExt;
 use tokio::time::sleep;
 
 use super::context::{Context, compute};
-use super::events::{FAILED_PROVISIONING, Subject, shorten};
+use super::events::{FAILED_PROVISIONING, MOST_BYTES, Subject, shorten};
 use super::metrics::{Metrics, labels};
 use super::pace::lock;
 use super::settings::Mode;
@@ -20,7 +20,6 @@ use crate::aws::Cloud;
 
 /// Of an Event's 1,024 bytes, so that a long cause leaves room for its fix.
 const MOST_FIX: usize = 380;
-const MOST_MESSAGE: usize = 1024;
 
 /// `cloud` is for resolving classes, where nothing else does.
 pub async fn run(context: &Context, cloud: Option<&Cloud>) {
@@ -31,7 +30,7 @@ pub async fn run(context: &Context, cloud: Option<&Cloud>) {
             keep_resolving(context, cloud, &resolutions).await;
         }
     };
-    tokio::join!(resolving, keep_advising(context, &resolutions));
+    tokio::join!(resolving, keep_advising(context, &resolutions), super::verdicts::keep_judging(context));
 }
 
 async fn keep_resolving(context: &Context, cloud: &Cloud, resolutions: &AtomicU64) {
@@ -165,5 +164,5 @@ fn message(finding: &Finding) -> String {
         shorten(&format!(" Fix{doubt}: {}{assumes}", fix.description), MOST_FIX)
     });
     let end = format!("{} [{}]", fix.unwrap_or_default(), finding.code);
-    shorten(&finding.message, MOST_MESSAGE - end.len()) + &end
+    shorten(&finding.message, MOST_BYTES - end.len()) + &end
 }

@@ -58,7 +58,7 @@ pub async fn keep(
                     .warnings
                     .iter()
                     .for_each(|warning| tracing::warn!(warning, "some prices are estimates"));
-                adopt(&context, fetched.catalog, "EC2");
+                adopt(&context, fetched.catalog, EC2);
                 let now = age(SystemTime::UNIX_EPOCH).as_secs();
                 context.metrics.catalog_refreshed_timestamp_seconds.set(now as i64);
                 fetched.warnings.is_empty()
@@ -78,9 +78,14 @@ pub async fn keep(
 
 fn adopt(context: &Context, catalog: Catalog, source: &str) {
     tracing::info!(source, region = catalog.region, types = catalog.types.len(), "catalog loaded");
-    context.catalog.send_replace(Some(Stocked { catalog: Arc::new(catalog), built_in: source == BUILT_IN }));
+    context.catalog.send_replace(Some(Stocked {
+        catalog: Arc::new(catalog),
+        built_in: source == BUILT_IN,
+        live: source == EC2,
+    }));
 }
 
+const EC2: &str = "EC2";
 const BUILT_IN: &str = "built in";
 
 /// Whether there is a catalog afterwards.

@@ -30,6 +30,8 @@ pub struct Stocked {
     pub catalog: Arc<Catalog>,
     /// If so, it is of no use to a client, which has the same.
     pub built_in: bool,
+    /// It is from EC2, so a type that it lacks is not sold.
+    pub live: bool,
 }
 
 impl Context {

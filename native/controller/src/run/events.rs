@@ -20,11 +20,13 @@ use super::pace::lock;
 use super::store::{Node, Pod};
 
 const SOURCE: &str = "dryfit";
-const MOST_BYTES: usize = 1024;
+pub const MOST_BYTES: usize = 1024;
 const MOST_WAITING: usize = 10_000;
 /// On average one is written this often, in bursts of up to `BURST`.
 const PERIOD: Duration = Duration::from_millis(50);
 const BURST: u32 = 100;
+/// Every node has a verdict at all times, so those are repeated so many times more seldom.
+const SELDOM: u32 = 8;
 /// The API server drops an Event after an hour.
 const MEMORY: Duration = Duration::from_hours(1);
 
@@ -90,19 +92,31 @@ pub const FAILED_PROVISIONING: &str = "FailedProvisioning";
 
 impl Context {
     pub fn warn(&self, subject: impl Into<Subject>, reason: &'static str, message: impl Into<Arc<str>>) {
-        self.note(subject.into().0, "Warning", reason, message.into());
+        self.note(subject.into().0, "Warning", reason, None, message.into());
     }
 
     pub fn notice(&self, subject: impl Into<Subject>, reason: &'static str, message: impl Into<Arc<str>>) {
-        self.note(subject.into().0, "Normal", reason, message.into());
+        self.note(subject.into().0, "Normal", reason, None, message.into());
     }
 
-    fn note(&self, subject: ObjectReference, kind: &'static str, reason: &'static str, message: Arc<str>) {
+    /// Of a state that lasts. Only another `topic` is news, whatever the figures in the message.
+    pub fn remark(&self, subject: Subject, reason: &'static str, topic: &str, message: String) {
+        self.note(subject.0, "Normal", reason, Some(topic), message.into());
+    }
+
+    fn note(
+        &self,
+        subject: ObjectReference,
+        kind: &'static str,
+        reason: &'static str,
+        topic: Option<&str>,
+        message: Arc<str>,
+    ) {
         // A count at the start, such as of pods, changes all the time and makes no news.
-        let gist = message.trim_start_matches(|it: char| it.is_ascii_digit() || it == ',');
+        let gist = topic.unwrap_or(message.trim_start_matches(|it: char| it.is_ascii_digit() || it == ','));
         let key = self.events.hasher.hash_one((&subject.uid, reason, gist));
         let State { queues, told } = &mut *lock(&self.events.state);
-        let repeat = self.settings.times.event_repeat_interval;
+        let repeat = self.settings.times.event_repeat_interval * topic.map_or(1, |_| SELDOM);
         if told
             .get(&key)
             .is_some_and(|it| it.waiting || it.written.as_ref().is_some_and(|it| it.0.elapsed() < repeat))

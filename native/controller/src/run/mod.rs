@@ -15,6 +15,7 @@ mod provision;
 mod serve;
 mod settings;
 mod store;
+mod verdicts;
 
 use std::net::Ipv4Addr;
 use std::sync::Arc;

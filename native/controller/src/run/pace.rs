@@ -13,6 +13,11 @@ pub fn age(time: impl Into<SystemTime>) -> Duration {
     time.into().elapsed().unwrap_or_default()
 }
 
+/// In the engine's terms.
+pub fn now() -> dryfit_engine::Time {
+    dryfit_engine::Time(age(SystemTime::UNIX_EPOCH).as_secs() as i64)
+}
+
 #[derive(Clone, Debug)]
 pub struct Backoff {
     first: Duration,

@@ -35,6 +35,9 @@ pub struct Settings {
     /// The range of Service addresses, for nodes [default: from EKS]
     #[arg(long, env = "CLUSTER_CIDR")]
     pub cluster_cidr: Option<String>,
+    /// The name of the SQS queue with EC2's interruption notices. Read only to provision
+    #[arg(long, env = "INTERRUPTION_QUEUE")]
+    pub interruption_queue: Option<String>,
     /// Make no call to AWS, and take node classes from their status. Only to advise
     #[arg(long, env = "DISABLE_AWS", action = ArgAction::Set, num_args = 0..=1, default_value = "false", default_missing_value = "true")]
     pub disable_aws: bool,
@@ -134,6 +137,9 @@ pub struct Times {
     /// Between two looks at Pending pods and pools
     #[arg(long, env = "ADVICE_INTERVAL", default_value = "10s", value_parser = positive)]
     pub advice_interval: Duration,
+    /// Between two verdicts on whether each node could go
+    #[arg(long, env = "VERDICT_INTERVAL", default_value = "1m", value_parser = positive)]
+    pub verdict_interval: Duration,
     /// Before an Event is told again
     #[arg(long, env = "EVENT_REPEAT_INTERVAL", default_value = "2m", value_parser = positive)]
     pub event_repeat_interval: Duration,
@@ -143,7 +149,7 @@ pub struct Times {
     /// Between two reads of a node class's subnets, security groups and images
     #[arg(long, env = "CLASS_REFRESH_INTERVAL", default_value = "1m", value_parser = positive)]
     pub class_refresh_interval: Duration,
-    /// Between two updates of a pool's status
+    /// Between two updates of a pool's status, and of claims' drift
     #[arg(long, env = "STATUS_INTERVAL", default_value = "5s", value_parser = positive)]
     pub status_interval: Duration,
     /// After a failure. It doubles each time, up to 60 times this
@@ -158,6 +164,15 @@ pub struct Times {
     /// A claim with no Node so long after its launch is deleted
     #[arg(long, env = "REGISTRATION_TIMEOUT", default_value = "15m", value_parser = positive)]
     pub registration_timeout: Duration,
+    /// After a search that finds no node to remove or replace
+    #[arg(long, env = "DISRUPTION_INTERVAL", default_value = "10s", value_parser = positive)]
+    pub disruption_interval: Duration,
+    /// A consolidation is carried out only if it still holds after so long
+    #[arg(long, env = "VALIDATION_DELAY", default_value = "15s", value_parser = time)]
+    pub validation_delay: Duration,
+    /// If its replacements are not initialized by then, a node is put back in service
+    #[arg(long, env = "REPLACEMENT_TIMEOUT", default_value = "10m", value_parser = positive)]
+    pub replacement_timeout: Duration,
     /// Between two rounds of evictions
     #[arg(long, env = "DRAIN_INTERVAL", default_value = "1s", value_parser = positive)]
     pub drain_interval: Duration,

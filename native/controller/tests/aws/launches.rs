@@ -71,7 +71,11 @@ async fn a_launch_has_the_clusters_tags_its_user_data_and_safe_defaults() {
         }),
     );
     let described = cloud.instance(&launched.id).await.unwrap().unwrap();
-    assert_eq!(dryfit_controller::aws::Instance { launched: None, ..described }, launched);
+    assert_eq!(json!(described.security_groups), seen["securityGroups"]);
+    assert_eq!(
+        dryfit_controller::aws::Instance { launched: None, security_groups: Vec::new(), ..described },
+        launched
+    );
 }
 
 #[tokio::test]

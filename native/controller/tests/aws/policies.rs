@@ -99,7 +99,12 @@ async fn the_provision_policy_is_exactly_what_provisioning_needs_in_each_partiti
     for (partition, region) in [("aws", REGION), ("aws-us-gov", "us-gov-east-1"), ("aws-cn", "cn-north-1")] {
         let policy = policy(PROVISION, partition, region);
         account.start_over(json!({"scenario": scenario(region), "policy": policy}));
-        provision(&account.cloud().await, region).await;
+        let cloud = account.cloud().await;
+        provision(&cloud, region).await;
+        account.send("POST", "queues/demo", json!({"messages": ["not JSON"]}));
+        let url = cloud.queue_url("demo").await.unwrap();
+        cloud.acknowledge(&url, &cloud.receive(&url).await.unwrap()[0]).await.unwrap();
+        assert_eq!(account.get("queues/demo").len(), 0);
         if partition == "aws-cn" {
             take_snapshot(&account).await;
             // AWS checks these two within other calls, as the local AWS does.

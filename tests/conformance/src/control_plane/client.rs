@@ -143,6 +143,21 @@ impl Client {
         Ok(items)
     }
 
+    /// The events of a kind, which start with its present objects.
+    pub fn watch(&self, api_version: &str, kind: &str) -> Result<impl Iterator<Item = Value> + Send + use<>> {
+        let uri = format!(
+            "{}{}/{}?watch=1",
+            self.server,
+            root(api_version),
+            self.resource(api_version, kind)?.plural
+        );
+        let request = self.agent.get(uri).header("Authorization", &self.authorization);
+        let body = request.config().timeout_recv_response(None).build().call()?.into_body().into_reader();
+        Ok(serde_json::Deserializer::from_reader(std::io::BufReader::new(body))
+            .into_iter()
+            .map_while(Result::ok))
+    }
+
     /// Applies a JSON merge patch.
     pub fn patch(&self, object: &Value, patch: &Value) -> Result<Value> {
         self.call("PATCH", &self.path(object)?, Some(patch))

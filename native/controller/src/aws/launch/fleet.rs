@@ -268,6 +268,8 @@ impl Cloud {
             instance_type: choice.instance_type.into(),
             zone: choice.place.zone.clone(),
             zone_id: choice.place.zone_id.clone(),
+            subnet_id: Some(choice.place.subnet.clone()),
+            security_groups: Vec::new(),
             image_id: choice.config.image.clone(),
             capacity_type: request.capacity_type,
             reservation_id: choice.config.reservation.clone(),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use dryfit_engine::live::{Decision, Pipeline};
+use dryfit_engine::live::{Pipeline, Situation};
 use futures::{StreamExt, stream};
 use kube::ResourceExt;
 use tokio::time::{sleep, timeout};
@@ -28,6 +28,14 @@ impl Nominations {
     pub fn pods_of(&self, claim: &str) -> Vec<String> {
         self.0.iter().filter(|(_, (_, it))| it == claim).map(|(pod, _)| pod.clone()).collect()
     }
+}
+
+/// The cluster as the engine is to see it.
+pub struct View {
+    pub situation: Situation,
+    pub pipeline: Pipeline,
+    /// By name.
+    pub pools: HashMap<String, Arc<NodePool>>,
 }
 
 impl Provisioner {
@@ -82,7 +90,8 @@ impl Provisioner {
         let (closed, pods) = (Instant::now(), self.store.pods.those(|it| it.waits()).len());
         tracing::info!(pods, "batch closed");
         let _writing = self.writing.write().await;
-        let (decision, pools) = self.decide().await?;
+        let View { situation, pipeline, pools } = self.view();
+        let decision = compute(move || situation.pass(&pipeline)).await?;
         let planning = closed.elapsed();
         self.metrics.passes.inc();
         self.metrics.scheduling_duration_seconds.observe(planning.as_secs_f64());
@@ -97,7 +106,8 @@ impl Provisioner {
             .filter_map(|claim| Some((pools.get(&claim.node_pool)?.clone(), claim)));
         let writes = planned.map(|(pool, claim)| self.write(pool, claim)).collect::<Vec<_>>();
         let width = self.settings.process.kube_client_concurrency.into();
-        let results: Vec<Result<usize, Error>> = stream::iter(writes).buffer_unordered(width).collect().await;
+        let results: Vec<Result<usize, Error>> =
+            stream::iter(writes).buffer_unordered(width).map(|it| Ok(it?.1)).collect().await;
         let (claims, placed) = (results.iter().flatten().count(), results.iter().flatten().sum::<usize>());
         if claims > 0 {
             let [milliseconds, planning_milliseconds] =
@@ -114,9 +124,10 @@ impl Provisioner {
         Ok(())
     }
 
-    /// With the pools as the engine saw them, by name.
-    async fn decide(&self) -> anyhow::Result<(Decision, HashMap<String, Arc<NodePool>>)> {
+    pub(super) fn view(&self) -> View {
         let store = &self.store;
+        // First, so that none was made from a later pool than is here.
+        let (claims, claim_objects): (Vec<Arc<NodeClaim>>, Vec<_>) = store.claims.pairs().into_iter().unzip();
         let (pools, mut objects): (Vec<_>, Vec<_>) =
             store.pools.pairs().into_iter().filter(|(it, _)| it.node_class().is_ec2()).unzip();
         let usable = store
@@ -124,7 +135,6 @@ impl Provisioner {
             .pairs()
             .into_iter()
             .filter(|(it, _)| it.is_ready() && it.metadata.deletion_timestamp.is_none());
-        let (claims, claim_objects): (Vec<Arc<NodeClaim>>, Vec<_>) = store.claims.pairs().into_iter().unzip();
         objects.extend(usable.map(|(_, it)| it).chain(claim_objects).chain(store.workload()));
 
         let standing = || claims.iter().filter(|it| !it.is_deleting() && it.spec.node_class_ref.is_ec2());
@@ -144,16 +154,15 @@ impl Provisioner {
             kept.iter().map(|(pod, (_, claim))| (pod.clone(), claim.clone())).collect()
         };
         let (situation, pipeline) = (self.situation(objects, true), Pipeline { launching, nominations });
-        let decision = compute(move || situation.pass(&pipeline)).await?;
-        Ok((decision, pools.into_iter().map(|it| (it.name_any(), it)).collect()))
+        View { situation, pipeline, pools: pools.into_iter().map(|it| (it.name_any(), it)).collect() }
     }
 
-    /// Returns how many pods it is for.
-    async fn write(
+    /// Returns the claim's name, and how many pods it is for.
+    pub(super) async fn write(
         &self,
         pool: Arc<NodePool>,
         mut planned: dryfit_engine::report::Claim,
-    ) -> Result<usize, Error> {
+    ) -> Result<(String, usize), Error> {
         let pods = std::mem::take(&mut planned.pods);
         let claim = written::claim(&pool, planned);
         let name = claim.name_any();
@@ -182,6 +191,6 @@ impl Provisioner {
                 format!("The pod should run on the node of NodeClaim {name}."),
             );
         }
-        Ok(pods.len())
+        Ok((name, pods.len()))
     }
 }

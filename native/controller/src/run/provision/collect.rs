@@ -12,7 +12,7 @@ use crate::api::names;
 use crate::api::node_claim::{LAUNCHED, NodeClaim};
 use crate::aws::{Instance, Termination, instance_id};
 use crate::run::client::is_stale;
-use crate::run::pace::age;
+use crate::run::pace::{age, lock};
 use crate::run::store::has_finalizer;
 
 /// A crash is the likely cause of a leak, so a new leader's first searches come so many times as often.
@@ -56,6 +56,7 @@ impl Provisioner {
         let nodes = self.store.nodes.those(|it| has_finalizer(&it.meta, names::FINALIZER));
         let asked = SystemTime::now();
         let instances = Box::pin(self.cloud.instances()).await?;
+        *lock(&self.instances) = Arc::new(instances.iter().map(|it| (it.id.clone(), it.clone())).collect());
         let by_id: HashMap<&str, &Instance> = instances.iter().map(|it| (it.id.as_str(), it)).collect();
         let unclaimed_nodes = || {
             let claims = self.store.claims.all();

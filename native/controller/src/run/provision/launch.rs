@@ -173,7 +173,7 @@ impl Provisioner {
         }
     }
 
-    fn avoid(&self, claim: &NodeClaim, unavailable: Vec<Unavailable>) {
+    pub(super) fn avoid(&self, claim: &NodeClaim, unavailable: Vec<Unavailable>) {
         if let Some(class) = self.store.classes.get(&claim.spec.node_class_ref.name) {
             lock(&self.account).avoid(&class, unavailable, self.settings.times.unavailable_duration);
         }

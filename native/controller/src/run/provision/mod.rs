@@ -1,11 +1,15 @@
 //! Launches and removes nodes. All that must outlast a crash is on the objects, written before the step
 //! that it guards, so any task can be dropped at any point.
 
+mod aging;
 mod batch;
 mod claim;
 mod classes;
 mod collect;
+mod disrupt;
 mod drain;
+mod drift;
+mod interrupt;
 mod launch;
 mod market;
 mod pools;
@@ -26,7 +30,7 @@ use super::karpenter::Lookout;
 use super::metrics::{Raised, labels};
 use super::store::{Facts, Table, name};
 use crate::api::node_claim::NodeClaim;
-use crate::aws::Cloud;
+use crate::aws::{Cloud, Instance};
 
 /// More would only be throttled.
 const MOST_AWS_CALLS: usize = 16;
@@ -41,6 +45,8 @@ pub struct Provisioner {
     market_turn: tokio::sync::Mutex<()>,
     nominations: Mutex<batch::Nominations>,
     health: Mutex<pools::Health>,
+    /// By id, as the last search for leaks found them.
+    instances: Mutex<Arc<HashMap<String, Instance>>>,
 }
 
 impl std::ops::Deref for Provisioner {
@@ -53,7 +59,7 @@ impl std::ops::Deref for Provisioner {
 
 impl Provisioner {
     pub fn new(context: Arc<Context>, cloud: Arc<Cloud>) -> Arc<Self> {
-        let (writing, market, market_turn, nominations, health) = Default::default();
+        let (writing, market, market_turn, nominations, health, instances) = Default::default();
         Arc::new(Self {
             context,
             cloud,
@@ -63,6 +69,7 @@ impl Provisioner {
             market_turn,
             nominations,
             health,
+            instances,
         })
     }
 
@@ -116,6 +123,9 @@ impl Provisioner {
             self.keep_pools(),
             self.keep_batching(),
             self.keep_collecting(),
+            self.keep_aging(),
+            self.keep_disrupting(),
+            self.keep_listening(),
         );
     }
 

@@ -79,10 +79,9 @@ impl Provisioner {
                 .await?;
             return Ok(Some(Next::Now));
         }
-        let disrupted =
-            Taint { key: names::DISRUPTED.into(), effect: "NoSchedule".into(), ..Taint::default() };
-        if !node.taints.iter().any(|it| it.is_like(&disrupted)) {
-            let taints = [node.taints.clone(), vec![disrupted]].concat();
+        if !node.is_disrupted() || node.label(names::NO_LOAD_BALANCERS).is_none() {
+            let mut taints = node.taints.clone();
+            taints.extend((!node.is_disrupted()).then(Taint::disrupted));
             let patch = json!({"metadata": {"labels": {names::NO_LOAD_BALANCERS: "karpenter"}}, "spec": {"taints": taints}});
             self.store.nodes.patch(&node.meta, patch).await?;
             return Ok(Some(Next::Now));

@@ -136,6 +136,12 @@ impl Facts for Pod {
         if new.is_some_and(Self::waits) && !old.is_some_and(Self::waits) {
             signals.batch.notify_one();
         }
+        // A pod that is listed at the start is no event, and one that finishes leaves the watch.
+        let [was, is] =
+            [old, new].map(|pod| pod.filter(|it| !it.daemon && it.deleted.is_none())?.node.as_ref());
+        if let Some(node) = was.xor(is).filter(|_| old.is_some()) {
+            signals.note_pod_event(node, SystemTime::now());
+        }
     }
 }
 
@@ -152,6 +158,10 @@ pub struct Node {
 impl Node {
     pub fn name(&self) -> &str {
         name(&self.meta)
+    }
+
+    pub fn is_disrupted(&self) -> bool {
+        self.taints.iter().any(|it| it.is_like(&Taint::disrupted()))
     }
 
     pub fn label(&self, key: &str) -> Option<&str> {
@@ -173,6 +183,7 @@ impl Facts for Node {
 
     fn changed(old: Option<&Self>, new: Option<&Self>, _: bool, signals: &Signals) {
         new.or(old).and_then(|it| it.provider_id.as_ref()).into_iter().for_each(|id| signals.wake(id));
+        old.filter(|_| new.is_none()).into_iter().for_each(|it| signals.forget_node(it.name()));
     }
 }
 

@@ -6,7 +6,7 @@ mod table;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use dryfit_engine::live::Object;
 use k8s_openapi::api::{apps, core, node, policy, scheduling, storage};
@@ -34,6 +34,8 @@ pub struct Signals {
     pub batch: Notify,
     /// By a claim's name, and by its provider id.
     listeners: Mutex<HashMap<String, Weak<Notify>>>,
+    /// By node, when a pod last came or went. Kept only to provision.
+    pod_events: Option<Mutex<HashMap<String, SystemTime>>>,
 }
 
 impl Signals {
@@ -43,6 +45,20 @@ impl Signals {
             listeners.retain(|_, it| it.strong_count() > 0);
         }
         listeners.insert(topic.into(), Arc::downgrade(listener));
+    }
+
+    pub fn note_pod_event(&self, node: &str, time: SystemTime) {
+        if let Some(events) = &self.pod_events {
+            lock(events).entry(node.into()).and_modify(|it| *it = time.max(*it)).or_insert(time);
+        }
+    }
+
+    pub fn take_pod_events(&self) -> HashMap<String, SystemTime> {
+        self.pod_events.as_ref().map(|it| std::mem::take(&mut *lock(it))).unwrap_or_default()
+    }
+
+    fn forget_node(&self, node: &str) {
+        self.pod_events.iter().for_each(|it| _ = lock(it).remove(node));
     }
 
     fn wake(&self, topic: &str) {
@@ -116,7 +132,8 @@ impl Starter<'_> {
 impl Store {
     /// The watches run as `tasks`.
     pub fn start(kube: &Kube, provisions: bool, retry: Duration, tasks: &mut JoinSet<()>) -> Self {
-        let mut start = Starter { kube, tasks, retry, signals: Arc::default(), watched: Vec::new() };
+        let signals = Arc::new(Signals { pod_events: provisions.then(Mutex::default), ..Signals::default() });
+        let mut start = Starter { kube, tasks, retry, signals, watched: Vec::new() };
         Self {
             pools: start.all::<NodePool, _>(),
             classes: start.all::<Ec2NodeClass, _>(),
