@@ -109,6 +109,10 @@ impl Simulation {
     pub fn types(&self) -> Result<String, JsError> {
         Ok(serde_json::to_string(&self.0.types())?)
     }
+
+    pub fn consolidate(&mut self, at: &str) -> Result<String, JsError> {
+        Ok(serde_json::to_string(&self.0.consolidate(at.parse()?))?)
+    }
 }
 
 /// The manifests, with only the fields that scheduling reads.

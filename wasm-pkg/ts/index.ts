@@ -3,7 +3,7 @@
 import type { Simulation, Catalog as WasmCatalog } from "../generated/dryfit.js";
 import { Engine } from "./engine.ts";
 import { packed } from "./packed.ts";
-import type { Explanation, Fixed, Manifests, Options, Plan, Query, Region, TypeList } from "./types.ts";
+import type { Consolidation, Explanation, Fixed, Manifests, Options, Plan, Query, Region, TypeList } from "./types.ts";
 
 export type { Reply as WorkerReply, Request as WorkerRequest } from "./protocol.ts";
 export type * from "./types.ts";
@@ -26,6 +26,11 @@ export interface FixOptions extends RunOptions {
   assume?: boolean;
 }
 
+export interface ConsolidateOptions extends RunOptions {
+  /** The time that budgets, `consolidateAfter` and expiry go by; a string is in RFC 3339. Now, by default. */
+  at?: Date | string;
+}
+
 const engine = new Engine(packed);
 
 /** The nodes that the manifests would get, as `dryfit plan` gives them. */
@@ -43,6 +48,14 @@ export async function explain(manifests: Manifests, options: RunOptions & Query 
 /** The instance types that the pools allow, as `dryfit types` gives them. */
 export function types(manifests: Manifests = [], options: RunOptions = {}): Promise<TypeList> {
   return report(manifests, options, (simulation) => simulation.types());
+}
+
+/** What consolidation would do and why the other nodes stay, as `dryfit consolidate` gives it. */
+export async function consolidate(manifests: Manifests, options: ConsolidateOptions = {}): Promise<Consolidation> {
+  const { at = new Date(), ...rest } = checked(options);
+  const time = at instanceof Date ? at.toISOString() : at;
+  if (typeof time !== "string") throw new TypeError("at should be a Date or a string");
+  return report(manifests, rest, (simulation) => simulation.consolidate(time));
 }
 
 /** The manifests with the best verified fixes applied, as by `dryfit fix`, and the plan for them. */

@@ -11,6 +11,8 @@ export interface Request {
     | { kind: "plan" }
     | { kind: "explain"; query: Query }
     | { kind: "types" }
+    /** `at` is in RFC 3339. */
+    | { kind: "consolidate"; at: string }
     | { kind: "fix"; assume?: boolean }
     | { kind: "export" }
     | { kind: "vocabulary" }

@@ -46,6 +46,8 @@ async function answer(engine: Engine, request: Request): Promise<string> {
       return (await simulation()).explain(JSON.stringify(report.query));
     case "types":
       return (await simulation()).types();
+    case "consolidate":
+      return (await simulation()).consolidate(report.at);
     case "fix": {
       const [input, catalog] = await read();
       return input.fix(catalog, report.assume ?? false);

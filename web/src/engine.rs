@@ -45,11 +45,12 @@ impl From<Draft> for Question {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
-pub enum Report<'a> {
+pub enum Report {
     Plan,
-    Explain { query: &'a Query },
+    Explain { query: Query },
+    Consolidate { at: String },
     Export,
     Catalog,
 }
@@ -67,7 +68,7 @@ struct Request<'a> {
     sources: [Source<'a>; 1],
     options: &'a Options,
     catalog: Option<&'a str>,
-    report: Report<'a>,
+    report: Report,
 }
 
 #[derive(Serialize)]
@@ -83,7 +84,7 @@ pub const MAIN_LANE: &str = "answer";
 pub async fn ask_in<T: DeserializeOwned>(
     lane: &'static str,
     question: &Question,
-    report: Report<'_>,
+    report: Report,
 ) -> Option<Result<Arc<T>, Failure>> {
     Some(ask_for_json(lane, question, report).await?.and_then(|json| parse(&json)))
 }
@@ -91,7 +92,7 @@ pub async fn ask_in<T: DeserializeOwned>(
 pub async fn ask_for_json(
     lane: &'static str,
     question: &Question,
-    report: Report<'_>,
+    report: Report,
 ) -> Option<Result<String, Failure>> {
     let sources = [Source { name: FILE, text: &question.text }];
     let catalog = question.catalog.as_ref().map(|snapshot| &*snapshot.text);

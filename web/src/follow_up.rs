@@ -13,13 +13,17 @@ use crate::session::Session;
 #[derive(Clone, PartialEq)]
 pub struct Ask {
     pub question: Question,
-    /// Absent for a plan.
-    pub query: Option<Query>,
+    pub report: Report,
 }
 
 impl Ask {
     pub fn explanation(session: Session, query: Query) -> Self {
-        Self { question: session.question.get(), query: Some(query) }
+        Self { question: session.question.get(), report: Report::Explain { query } }
+    }
+
+    /// `at` is in RFC 3339.
+    pub fn consolidation(session: Session, at: String) -> Self {
+        Self { question: session.question.get(), report: Report::Consolidate { at } }
     }
 
     /// The plan under other options. It has no fixes, which would each take another plan.
@@ -27,7 +31,7 @@ impl Ask {
         let mut question = session.question.get();
         question.options.fixes = Effort::None;
         change(&mut question.options);
-        Self { question, query: None }
+        Self { question, report: Report::Plan }
     }
 }
 
@@ -74,7 +78,7 @@ impl<T: DeserializeOwned + Send + Sync + 'static> FollowUp<T> {
 
     async fn ask(self, lane: &'static str, ask: Ask) {
         let is_wanted = || self.wanted.read_untracked().as_ref() == Some(&ask);
-        let report = ask.query.as_ref().map_or(Report::Plan, |query| Report::Explain { query });
+        let report = ask.report.clone();
         if let Some(result) = engine::ask_in(lane, &ask.question, report).await.filter(|_| is_wanted()) {
             self.answer.set(Some((ask, result)));
         }

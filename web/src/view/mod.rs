@@ -1,6 +1,7 @@
 //! The page, and one file for each of its parts.
 
 mod changes;
+mod consolidation;
 mod dialog;
 mod findings;
 mod fixes;
@@ -52,6 +53,7 @@ pub fn page(linked: Linked) -> impl IntoView {
                     <what_if::WhatIf session />
                     <findings::Findings session />
                     <placement::Placement session />
+                    <consolidation::Consolidation session />
                     <instance_types::InstanceTypes session />
                 </div>
             </div>

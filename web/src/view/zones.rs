@@ -120,7 +120,7 @@ fn column(
 }
 
 /// Nodes of one kind, and if `by_pods` with the same pods. The largest stack is first.
-fn stack<'a>(nodes: &[&'a Node], by_pods: bool) -> Vec<Vec<&'a Node>> {
+pub fn stack<'a>(nodes: &[&'a Node], by_pods: bool) -> Vec<Vec<&'a Node>> {
     let mut stacks: Vec<Vec<&Node>> = Vec::new();
     let mut positions = BTreeMap::new();
     for &node in nodes {
