@@ -61,6 +61,11 @@ impl Options {
         }
     }
 
+    /// `None` under Karpenter's packing.
+    pub(crate) fn packed(&self) -> Option<Cheapest> {
+        (self.packing == Packing::Cheapest).then(|| self.cheapest())
+    }
+
     /// `None` chooses Karpenter's packing.
     pub fn pack(&mut self, cheapest: Option<Cheapest>) {
         self.packing = if cheapest.is_some() { Packing::Cheapest } else { Packing::Karpenter };
@@ -97,6 +102,10 @@ impl Cheapest {
 
     pub(crate) fn budget(self) -> u64 {
         self.steps.unwrap_or(Self::DEFAULT_STEPS).into()
+    }
+
+    pub(crate) fn share(self, parts: u32) -> Self {
+        Self { steps: Some(self.steps.unwrap_or(Self::DEFAULT_STEPS) / parts), ..self }
     }
 
     /// Whether it asks for something that may be worth a higher price.

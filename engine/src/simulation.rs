@@ -21,7 +21,7 @@ use crate::input::Input;
 use crate::load::region;
 use crate::load::{Loaded, Release, Workload, load};
 use crate::manifest::model::Manifests;
-use crate::options::{Options, Packing, Query};
+use crate::options::{Options, Query};
 use crate::present::{self, Locator};
 use crate::report::{
     Autoscaler, Consolidation, Explanation, FORMAT_VERSION, Plan, TypeList, WorkloadExplanation,
@@ -103,9 +103,15 @@ impl Simulation {
     }
 
     pub(crate) fn again_with(&self, sources: &[Source], options: &Options) -> Option<Self> {
+        self.again_without(sources, options, &[])
+    }
+
+    /// Leaves out the pools of these names.
+    pub(crate) fn again_without(&self, sources: &[Source], options: &Options, pools: &[&str]) -> Option<Self> {
         let mut manifests = manifest::read(sources, &self.namespace, self.cluster.symbols.clone());
         logs::read(sources, &self.namespace, &mut manifests);
         self.amend.iter().for_each(|amend| amend.apply(&mut manifests));
+        manifests.pools.retain(|it| !pools.contains(&&manifests.symbols[it.meta.name]));
         let input = Input { sources: sources.into(), namespace: self.namespace.clone(), manifests };
         let after = Self::with_stock(input, self.cluster.supply.stock(), options).ok()?;
         (after.region_inferred || !self.region_inferred).then_some(after)
@@ -136,10 +142,7 @@ impl Simulation {
         input_findings.extend(outages);
         let autoscalers = autoscalers(&manifests, &cluster, &workloads);
 
-        let (traced, packing) = (
-            options.trace.then_some(&workloads[..]),
-            (options.packing == Packing::Cheapest).then(|| options.cheapest()),
-        );
+        let (traced, packing) = (options.trace.then_some(&workloads[..]), options.packed());
         let outcome = cheapest::run(&mut cluster, &mut releases, traced, options.passes, packing);
         let given = Given::take(sources, &mut manifests, &cluster.symbols);
         let explainer = Explainer::new(&cluster, &given, &workloads, &releases, &outcome);
@@ -242,13 +245,20 @@ impl Simulation {
     /// and why each other node stays. The simulation is left as it was.
     pub fn consolidate(&mut self, at: Time) -> Consolidation {
         let checkpoint = self.cluster.checkpoint();
-        disrupt::pin_volumes(&mut self.cluster, &self.facts);
-        let disrupter = Disrupter::new(&mut self.cluster, &self.facts, &self.given, &self.workloads, at);
-        let (mut report, own) = disrupter.preview();
+        let traced = self.options.trace;
+        let (mut report, own) = self.disrupter(at).preview(traced);
         self.cluster.rollback(checkpoint);
         let findings = own.iter().chain(self.findings()).filter(|it| !self.is_allowed(it));
         report.findings = self.locator().findings(findings);
         report
+    }
+
+    /// It changes the cluster.
+    pub(crate) fn disrupter(&mut self, at: Time) -> Disrupter<'_> {
+        disrupt::pin_volumes(&mut self.cluster, &self.facts);
+        let mut disrupter = Disrupter::new(&mut self.cluster, &self.facts, &self.given, &self.workloads, at);
+        disrupter.packing = self.options.packed();
+        disrupter
     }
 
     /// Every type's reasons, for each workload and pool that the query leaves. DaemonSets, which

@@ -258,6 +258,25 @@ codes! {
     /// Allow more instance types in the pool, raise its limits, or ask for less.
     "fragile-node",
 
+    /// `dryfit diff` found that a NodePool is deleted, which removes all its nodes at once.
+    ///
+    /// Its NodeClaims go with it. No disruption budget applies, and no replacement starts first, so its pods are
+    /// Pending until other pools have launched nodes. PodDisruptionBudgets still slow each drain. Renaming a pool
+    /// deletes it too. It is an error if no other pool or node takes some pod.
+    ///
+    /// Create the new pool first. Then add a taint to the old pool's template, so that its nodes drift and are
+    /// replaced within its budgets. Delete it once it has no nodes.
+    "pool-deleted",
+
+    /// `dryfit diff` found a change to a pool or a class that makes running nodes drift.
+    ///
+    /// Karpenter replaces them one by one, within the pool's budgets. A changed selector replaces only the nodes
+    /// whose image, subnet or security groups it no longer finds. It is a warning if some node would stay, because
+    /// its pods fit no new node or may not be evicted. Such a node still expires, and its pods are then Pending.
+    ///
+    /// Give the running Nodes and Pods on both sides, or use `--cluster`, to see each node.
+    "nodes-replaced",
+
     /// Some pods are bound to Nodes that the input lacks.
     ///
     /// They count as running, but not toward any spread, affinity or limit, as they would in a cluster.

@@ -1,5 +1,7 @@
 //! Compares the steady states of two inputs.
 
+mod edits;
+mod removals;
 mod updates;
 
 use alloc::collections::{BTreeMap, BTreeSet};
@@ -20,8 +22,10 @@ pub fn diff(old: &Simulation, new: &Simulation) -> Diff {
     let (before, after) = (old.plan(), new.plan());
     let workloads = workloads(&before, &after);
     let (resolved, added) = unmatched_findings(&before, &after);
-    let refused = new.locator().findings(&updates::refused(old, new));
-    let worse = !refused.is_empty()
+    let (removed_nodes, removals) = removals::between(old, new);
+    let of_change = new.locator().findings(updates::refused(old, new).iter().chain(&removals));
+    let worse = of_change.iter().any(|it| it.severity == Severity::Error)
+        || removed_nodes.iter().any(|it| !it.fits)
         || workloads.iter().any(|it| it.newly_pending > 0)
         || added.iter().any(|it| it.severity == Severity::Error && !is_next_cause(it, &resolved, &after));
     Diff {
@@ -33,7 +37,8 @@ pub fn diff(old: &Simulation, new: &Simulation) -> Diff {
         workloads,
         pools: pools(old, new),
         nodes: nodes(&before, &after),
-        new_findings: refused.into_iter().chain(added.into_iter().cloned()).collect(),
+        removed_nodes,
+        new_findings: of_change.into_iter().chain(added.into_iter().cloned()).collect(),
         resolved_findings: resolved.into_iter().cloned().collect(),
     }
 }

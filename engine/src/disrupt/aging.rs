@@ -1,10 +1,12 @@
 //! Drift and expiry: whether a node is no longer what its pool asks for, or has had its time.
 
-use super::facts::Record;
+use super::facts::{Facts, Record};
 use crate::base::names;
 use crate::base::origin::{At, Origin};
 use crate::base::symbol::{Sym, Symbols};
 use crate::base::time::Time;
+use crate::cluster::Cluster;
+use crate::cluster::node::Node;
 use crate::manifest::model::{Expression, Labels, Lifetime, NodeClaim, NodePool};
 use crate::scheduling::constraint::Constraint;
 
@@ -16,6 +18,19 @@ pub enum Drift {
     Requirement(At<Sym>, Option<Sym>),
     /// The reason of the claim's condition.
     Condition(At<Sym>),
+}
+
+/// The labels that drift is judged by, and whether they are complete.
+pub fn labels<'a>(facts: &Facts, claim: Option<&'a NodeClaim>, node: &'a Node) -> (&'a Labels, bool) {
+    // A claim that Karpenter has stamped is as it wrote it. Any other may have been cut down.
+    let whole = claim.filter(|it| facts.whole || it.stamp.is_some());
+    (whole.map_or(&node.labels, |it| &it.meta.labels), whole.is_some())
+}
+
+/// The first of its pool's requirements that a running node breaks.
+pub fn broken_requirement(cluster: &Cluster, facts: &Facts, node: &Node) -> Option<Drift> {
+    let (labels, complete) = labels(facts, facts.record(node.name)?.claim.as_ref(), node);
+    drift(&cluster.pools[node.pool?].spec, None, labels, complete, &cluster.symbols)
 }
 
 /// What a claim and its pool show by themselves. `labels` are those of the claim, or else of its Node.

@@ -154,7 +154,7 @@ impl Disrupter<'_> {
         all
     }
 
-    fn candidate(&self, id: NodeId, node: &Node) -> Candidate {
+    pub(super) fn candidate(&self, id: NodeId, node: &Node) -> Candidate {
         let (cluster, record) = (&*self.cluster, record(self.facts, node));
         let is_unpriced =
             node.launch.is_none() && offering(cluster, node).is_some_and(|it| it.unpriced.is_some());
@@ -196,13 +196,11 @@ impl Disrupter<'_> {
             event.filter(|event| after.value.is_some_and(|it| it > 0 && self.now < event.value.plus(it)));
         it.obstacles.extend(event.map(Obstacle::Settling));
 
-        // A claim that Karpenter has stamped is as it wrote it. Any other may have been cut down.
-        let whole = claim.filter(|it| self.facts.whole || it.stamp.is_some());
-        let labels = whole.map_or(&node.labels, |it| &it.meta.labels);
+        let (labels, complete) = aging::labels(self.facts, claim, node);
         let condition = claim.and_then(|it| it.progress.drifted);
         // Karpenter takes that condition back once the requirements are met again.
         let told = condition.map(|it| it.0).filter(|it| &cluster.symbols[it.value] != "RequirementsDrifted");
-        let drift = aging::drift(pool, claim, labels, whole.is_some(), &cluster.symbols)
+        let drift = aging::drift(pool, claim, labels, complete, &cluster.symbols)
             .or(told.map(Drift::Condition));
         it.drift = drift.map(|drift| (drift, condition.map_or(self.now, |it| it.1)));
         it.expired = record.expiry(pool).filter(|it| it.value <= self.now);
@@ -210,7 +208,7 @@ impl Disrupter<'_> {
         it
     }
 
-    fn weigh_pods(&self, candidate: &mut Candidate) {
+    pub(super) fn weigh_pods(&self, candidate: &mut Candidate) {
         for &id in &self.cluster.usage(candidate.id).pods {
             let pod = self.cluster.pod(id);
             if pod.terminating {

@@ -83,6 +83,7 @@ impl Disrupter<'_> {
             (Method::Emptiness, ..) => {
                 format!("{names} {verb} empty but for pods that cost nothing to evict.")
             }
+            (Method::Repack, ..) => format!("The pods of {names} can be packed for less."),
             _ => format!("{names} {verb} underused."),
         };
         let new = claims.iter().filter_map(|it| self.likely(it)).map(|(index, offerings, offer)| {

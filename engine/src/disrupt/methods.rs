@@ -22,7 +22,7 @@ const MOST_AT_ONCE: usize = 101;
 const MOST_RETRIED: usize = 100;
 
 impl Disrupter<'_> {
-    /// The next thing that Karpenter would do, expiry aside.
+    /// The next thing that Karpenter would do, expiry aside, and else what the cheapest packing would.
     pub fn next(&mut self, all: &[Candidate]) -> Option<Command> {
         let free = self.free(all);
         let (empty, used): (Vec<&Candidate>, Vec<&Candidate>) = free.iter().partition(|it| it.is_empty());
@@ -30,6 +30,7 @@ impl Disrupter<'_> {
             .or_else(|| self.drift(all))
             .or_else(|| self.multi_node(&used))
             .or_else(|| self.single_node(&used))
+            .or_else(|| self.repack(&used))
     }
 
     /// The same method on the same nodes, as things stand now. Fails with a reason.

@@ -12,7 +12,9 @@ mod facts;
 mod methods;
 mod notes;
 mod preview;
+mod repack;
 mod replacement;
+pub mod rollover;
 mod schedule;
 mod trial;
 pub mod verdict;
@@ -29,6 +31,7 @@ use crate::base::time::Time;
 use crate::cluster::{Cluster, NodeId, PodId};
 use crate::explain::written::Given;
 use crate::load::Workload;
+use crate::options::Cheapest;
 
 pub struct Disrupter<'a> {
     pub cluster: &'a mut Cluster,
@@ -36,6 +39,8 @@ pub struct Disrupter<'a> {
     pub nominated: Set<NodeId>,
     /// Unbound pods that still run on a node that is being removed.
     pub displaced: Set<PodId>,
+    /// `None` does only what Karpenter does.
+    pub packing: Option<Cheapest>,
     facts: &'a Facts,
     given: &'a Given,
     workloads: &'a [Workload],
@@ -70,6 +75,7 @@ impl<'a> Disrupter<'a> {
             cluster,
             nominated: Set::default(),
             displaced: Set::default(),
+            packing: None,
             facts,
             given,
             workloads,

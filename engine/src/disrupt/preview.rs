@@ -29,10 +29,10 @@ fn amount(millionths: i64) -> f64 {
 }
 
 impl Disrupter<'_> {
-    /// Changes the cluster. The findings are those that a plan does not have.
-    pub fn preview(mut self) -> (Consolidation, Vec<Finding>) {
+    /// Changes the cluster. The findings are those that a plan does not have. With `traced`, nodes have their labels.
+    pub fn preview(mut self, traced: bool) -> (Consolidation, Vec<Finding>) {
         let (mut findings, first_new) = (self.assumptions(), self.cluster.next_node_id());
-        let (before, cost_before) = self.present(&self.ids_from(NodeId::default()));
+        let (before, cost_before) = self.present(&self.ids_from(NodeId::default()), traced);
         let (mut actions, mut former) = (Vec::new(), Vec::new());
         let all = loop {
             let all = self.survey();
@@ -48,11 +48,11 @@ impl Disrupter<'_> {
                 break all;
             }
             former.extend(command.swap.nodes.iter().map(|&id| self.cluster.node(id).name));
-            actions.push(self.carry_out(&command, &all, &former));
+            actions.push(self.carry_out(&command, &all, &former, traced));
         };
         let kept = self.kept(&all);
         let ids = self.ids_from(NodeId::default());
-        let (mut after, cost_after) = self.present(&ids);
+        let (mut after, cost_after) = self.present(&ids, traced);
         after.iter_mut().zip(ids).for_each(|(node, id)| node.new = id >= first_new);
 
         let estimated = actions.iter().any(|it| it.estimated);
@@ -107,20 +107,20 @@ impl Disrupter<'_> {
         self.cluster.nodes().map(|(id, _)| id).filter(|&id| id >= first).collect()
     }
 
-    fn present(&self, ids: &[NodeId]) -> (Vec<report::Node>, Bill) {
+    fn present(&self, ids: &[NodeId], traced: bool) -> (Vec<report::Node>, Bill) {
         let node = |&id: &NodeId| {
             let price = price(self.cluster, self.cluster.node(id));
             let (hourly_price, price_source) = (price.map(|it| it.0.as_f64()), price.map(|it| it.1));
             report::Node {
                 hourly_price,
                 price_source,
-                ..present::node(self.cluster, self.workloads, id, false)
+                ..present::node(self.cluster, self.workloads, id, traced)
             }
         };
         (ids.iter().map(node).collect(), self.bill(ids))
     }
 
-    fn carry_out(&mut self, command: &Command, all: &[Candidate], former: &[Sym]) -> Action {
+    fn carry_out(&mut self, command: &Command, all: &[Candidate], former: &[Sym], traced: bool) -> Action {
         let (swap, first_new) = (&command.swap, self.cluster.next_node_id());
         let (old, nodes): (_, Vec<String>) =
             (self.bill(&swap.nodes), swap.nodes.iter().map(|&id| self.name(id).into()).collect());
@@ -129,7 +129,7 @@ impl Disrupter<'_> {
         self.effort += outcome.effort + 3 * first_new.index();
 
         let ids = self.ids_from(first_new);
-        let (replacements, new) = self.present(&ids);
+        let (replacements, new) = self.present(&ids, traced);
         let (mut moves, mut stranded, mut bare) = (Vec::new(), Vec::new(), Vec::new());
         for pod in swap.pods.iter().map(|&id| self.cluster.pod(id)) {
             let (name, workload) =

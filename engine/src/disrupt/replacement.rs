@@ -10,10 +10,13 @@ use crate::catalog::CapacityType;
 use crate::cluster::Cluster;
 use crate::scheduling::constraint::Constraint;
 use crate::solve::claim::Claim;
+use crate::solve::written::NodeClaim;
 use crate::supply::offerings::capacity_label;
 
 /// One spot node makes way for another only if EC2 gets this many cheaper types to pick from.
 pub const SPOT_CHOICES: usize = 15;
+/// The percentage of their price that is worth draining nodes for, when they are repacked.
+const LEAST_SAVING: u64 = 2;
 
 /// One type that could hold the pods.
 #[derive(Clone, Copy)]
@@ -44,11 +47,7 @@ pub enum Dear {
 /// Narrows a claim to the types that may replace the nodes. Returns the price of the cheapest.
 pub fn keep_cheaper(cluster: &Cluster, claim: &mut Claim, nodes: &[&Candidate]) -> Result<u64, Dear> {
     let label = |it: &Candidate, key| cluster.node(it.id).labels.get(key);
-    let allows = |value| {
-        claim.requirements.get(names::CAPACITY_TYPE).is_none_or(|it| it.allows(value, &cluster.symbols))
-    };
-    let spot = claim.reservations.is_empty() && allows(names::SPOT);
-    let spot_to_spot = spot && nodes.iter().all(|it| label(it, names::CAPACITY_TYPE) == Some(names::SPOT));
+    let spot_to_spot = may_be_spot(cluster, claim) && nodes.iter().all(|it| label(it, names::CAPACITY_TYPE) == Some(names::SPOT));
     let mut quotes = quotes(cluster, claim);
     quotes.retain(|it| !spot_to_spot || it.capacity_type == CapacityType::Spot);
 
@@ -75,11 +74,47 @@ pub fn keep_cheaper(cluster: &Cluster, claim: &mut Claim, nodes: &[&Candidate]) 
     }
 
     // With only the cheapest on offer, what EC2 picks is not replaced again.
+    narrow(cluster, claim, &quotes, if picky { SPOT_CHOICES } else { usize::MAX })?;
+    Ok(cheapest.best)
+}
+
+/// Narrows several claims so that they cost less than the nodes whatever EC2 picks for each.
+/// Returns them with the price of the cheapest picks.
+pub fn keep_cheaper_together<'c>(cluster: &'c Cluster, written: &[NodeClaim], nodes: &[&Candidate]) -> Result<(Vec<Claim<'c>>, u64), Dear> {
+    let (mut claims, mut all_quotes, mut floors) = (Vec::new(), Vec::new(), Vec::new());
+    for it in written {
+        let mut claim = Claim::new(cluster, it.pool, cluster.supply.none());
+        claim.types.extend(it.shape.types.iter().map(|&index| index as usize));
+        it.pods.iter().for_each(|&pod| claim.requests.add(&cluster.class_of(pod).requests));
+        (claim.pods, *claim.requirements.to_mut()) = (it.pods.clone(), it.shape.solved.clone());
+        let quotes = quotes(cluster, &claim);
+        floors.push(quotes.iter().map(|it| it.worst).min().ok_or(Dear::Price(None))?);
+        all_quotes.push(quotes);
+        claims.push(claim);
+    }
+    let (old, floor): (u64, u64) = (nodes.iter().map(|it| it.price).sum(), floors.iter().sum());
+    let most = old - old.div_ceil(100 / LEAST_SAVING);
+    if floor > most {
+        return Err(Dear::Price(None));
+    }
+    let mut price = 0;
+    for ((claim, mut quotes), own) in claims.iter_mut().zip(all_quotes).zip(floors) {
+        // Each may cost more by the same share.
+        quotes.retain(|it| it.worst * floor <= own * most);
+        quotes.order_by_key(|it| it.best);
+        narrow(cluster, claim, &quotes, usize::MAX)?;
+        price += quotes[0].best;
+    }
+    Ok((claims, price))
+}
+
+/// Leaves the claim the first `enough` of the quoted types, or more if `minValues` needs them.
+fn narrow(cluster: &Cluster, claim: &mut Claim, quotes: &[Quote], enough: usize) -> Result<(), Dear> {
     let all = cluster.types_of(&cluster.pools[claim.pool]);
     let mut types = cluster.supply.none();
     let short = |types: &_| all.short_of_min_values(&claim.requirements, types).next();
     for (count, quote) in quotes.iter().enumerate() {
-        if picky && count >= SPOT_CHOICES && short(&types).is_none() {
+        if count >= enough && short(&types).is_none() {
             break;
         }
         types.insert(quote.index);
@@ -89,14 +124,16 @@ pub fn keep_cheaper(cluster: &Cluster, claim: &mut Claim, nodes: &[&Candidate]) 
     }
     claim.types = types;
     // The price holds only for spot, so the launch must not fall back to on-demand.
-    if spot {
-        claim.requirements.to_mut().add(
-            names::CAPACITY_TYPE,
-            &Constraint::exactly(capacity_label(CapacityType::Spot)),
-            &cluster.symbols,
-        );
+    if may_be_spot(cluster, claim) {
+        let spot = Constraint::exactly(capacity_label(CapacityType::Spot));
+        claim.requirements.to_mut().add(names::CAPACITY_TYPE, &spot, &cluster.symbols);
     }
-    Ok(cheapest.best)
+    Ok(())
+}
+
+fn may_be_spot(cluster: &Cluster, claim: &Claim) -> bool {
+    let wanted = claim.requirements.get(names::CAPACITY_TYPE);
+    claim.reservations.is_empty() && wanted.is_none_or(|it| it.allows(names::SPOT, &cluster.symbols))
 }
 
 fn quotes(cluster: &Cluster, claim: &Claim) -> Vec<Quote> {

@@ -10,12 +10,19 @@ use crate::base::origin::Origin;
 use crate::cluster::node::{Node, Phase};
 use crate::cluster::{NodeId, PodId};
 use crate::manifest::model::Policy;
+use crate::options::Cheapest;
+use crate::pack::{Batch, Packer, is_fragile};
 use crate::report::Method;
 use crate::simulate::Simulator;
-use crate::simulate::replace::{Swap, evict};
+use crate::simulate::cheapest::STEPS_AN_EFFORT;
+use crate::simulate::replace::evict;
+use crate::solve::claim::{Claim, Refusal};
 use crate::solve::group::Host;
-use crate::solve::written::Writer;
+use crate::solve::written::{NodeClaim, Writer};
 use crate::solve::{Placement, solve};
+
+/// Each trial gets this share of the packing's steps.
+const TRIALS_A_BUDGET: u32 = 20;
 
 /// Why a removal does not work out.
 #[derive(Clone, Copy)]
@@ -33,6 +40,8 @@ pub enum Hindrance {
     AtLimit(Origin),
     /// This pool's score under the Balanced policy, in hundredths.
     Unbalanced(usize, u32),
+    /// The replacement would be too large, or have too few spot types, for the cheapest packing.
+    Fragile,
     /// Karpenter would go ahead, but kube-scheduler leaves the pod Pending.
     Churn(PodId),
 }
@@ -67,7 +76,14 @@ impl Disrupter<'_> {
             swap(&mut self.cluster.closed, &mut self.settling);
         }
         let mut command = Command::of(method, nodes);
-        let verdict = self.solve(nodes, &pods, &mut command);
+        let verdict = match self.packing.filter(|_| matches!(method, Method::Drift | Method::Repack)) {
+            Some(options) => self.pack(nodes, &pods, options, &mut command),
+            None => self.solve(nodes, &pods, &mut command),
+        };
+        let verdict = verdict.and_then(|()| match self.packing.filter(|_| consolidates) {
+            Some(options) if is_fragile(self.cluster, &command.swap.claims, options) => Err(Hindrance::Fragile),
+            _ => Ok(()),
+        });
         if consolidates {
             swap(&mut self.cluster.closed, &mut self.settling);
         }
@@ -79,37 +95,54 @@ impl Disrupter<'_> {
     }
 
     fn solve(&self, nodes: &[&Candidate], pods: &[PodId], command: &mut Command) -> Result<(), Hindrance> {
-        let (cluster, Swap { claims, placements, .. }) = (&*self.cluster, &mut command.swap);
-        let mut pass = solve(cluster, pods);
-        *placements = pass.placements;
-        let is_own = |pod: &PodId| pods[..pods.len() - self.waiting.len()].contains(pod);
-        if let Some(&(pod, _)) =
-            pass.failures.iter().find(|it| is_own(&it.0) || self.displaced.contains(&it.0))
-        {
-            return Err(Hindrance::Unfit(pod));
-        }
-        for it in placements.iter() {
-            if let Host::Node(node) = it.host
-                && cluster.node(node).phase != Phase::Initialized
-                && is_own(&it.pod)
-            {
-                return Err(Hindrance::Unready(it.pod, node));
-            }
-        }
+        let mut pass = solve(self.cluster, pods);
+        command.swap.placements = pass.placements;
+        self.check_places(pods, &pass.failures, &command.swap.placements)?;
         if command.method != Method::Drift {
             let new_price = match &mut pass.claims[..] {
                 [] => 0,
-                [claim] => replacement::keep_cheaper(cluster, claim, nodes).map_err(Hindrance::Dear)?,
+                [claim] => replacement::keep_cheaper(self.cluster, claim, nodes).map_err(Hindrance::Dear)?,
                 several => return Err(Hindrance::Several(several.len())),
             };
             self.check_balance(nodes, new_price)?;
         }
-        for claim in pass.claims {
-            let claim = Writer::default().write(cluster, claim);
-            if claim.shape.outcome.is_err() {
-                return Err(Hindrance::Stillborn(claim.pool));
+        command.swap.claims = self.written(pass.claims);
+        check_launches(&command.swap.claims)
+    }
+
+    fn pack(&mut self, nodes: &[&Candidate], pods: &[PodId], options: Cheapest, command: &mut Command) -> Result<(), Hindrance> {
+        let mut packer = Packer::new(options.share(TRIALS_A_BUDGET));
+        let Batch { mut claims, placements, failures } = packer.pass(self.cluster, pods);
+        self.effort += (packer.steps / STEPS_AN_EFFORT) as usize;
+        command.swap.placements = placements;
+        self.check_places(pods, &failures, &command.swap.placements)?;
+        if command.method == Method::Repack {
+            let (narrowed, new_price) = replacement::keep_cheaper_together(self.cluster, &claims, nodes).map_err(Hindrance::Dear)?;
+            self.check_balance(nodes, new_price)?;
+            claims = self.written(narrowed);
+        }
+        command.swap.claims = claims;
+        check_launches(&command.swap.claims)
+    }
+
+    fn written(&self, claims: Vec<Claim>) -> Vec<NodeClaim> {
+        let mut writer = Writer::default();
+        claims.into_iter().map(|it| writer.write(self.cluster, it)).collect()
+    }
+
+    /// `pods` ends with the waiting ones, which may stay without a place.
+    fn check_places(&self, pods: &[PodId], failures: &[(PodId, Refusal)], placements: &[Placement]) -> Result<(), Hindrance> {
+        let is_own = |pod: &PodId| pods[..pods.len() - self.waiting.len()].contains(pod);
+        if let Some(&(pod, _)) = failures.iter().find(|it| is_own(&it.0) || self.displaced.contains(&it.0)) {
+            return Err(Hindrance::Unfit(pod));
+        }
+        for it in placements {
+            if let Host::Node(node) = it.host
+                && self.cluster.node(node).phase != Phase::Initialized
+                && is_own(&it.pod)
+            {
+                return Err(Hindrance::Unready(it.pod, node));
             }
-            claims.push(claim);
         }
         Ok(())
     }
@@ -147,4 +180,8 @@ impl Disrupter<'_> {
             None => Ok(command),
         }
     }
+}
+
+fn check_launches(claims: &[NodeClaim]) -> Result<(), Hindrance> {
+    claims.iter().find(|it| it.shape.outcome.is_err()).map_or(Ok(()), |it| Err(Hindrance::Stillborn(it.pool)))
 }

@@ -41,7 +41,7 @@ impl Disrupter<'_> {
         verdict
     }
 
-    fn judge(&mut self, it: &Candidate, reason: Reason, rehearsed: bool) -> Verdict {
+    pub(super) fn judge(&mut self, it: &Candidate, reason: Reason, rehearsed: bool) -> Verdict {
         let obstacles =
             it.obstacles.iter().filter(|obstacle| reason != Reason::Drifted || it.blocks_drift(obstacle));
         let mut reasons: Vec<Cause> = obstacles.map(|&obstacle| self.obstacle(it, obstacle)).collect();

@@ -263,6 +263,10 @@ impl Disrupter<'_> {
                     ),
                 )
             }
+            Hindrance::Fragile => (
+                "fragile-replacement",
+                "Its replacement would have more vCPUs, or fewer spot types, than were asked for".into(),
+            ),
             Hindrance::AtLimit(origin) => {
                 origins.push(origin);
                 (

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use crate::base::origin::{Origin, Origins, Source};
 use crate::base::symbol::{Sym, Symbols};
-use crate::manifest::model::{AmiFamily, Immutable, Manifests, Meta, Refused};
+use crate::manifest::model::{AmiFamily, Drifting, Immutable, Manifests, Meta, Refused};
 
 /// What outlasts the manifests: their text, and the objects that others refer to by name.
 #[derive(Debug)]
@@ -22,12 +22,16 @@ pub struct Given {
     /// Pools that are left out for their errors. A name is empty if it could not be told.
     pub refused_pools: Vec<Refused>,
     pub immutable: Vec<Immutable>,
+    pub drifting: Vec<Drifting>,
+    /// Its pools and classes lack what an export leaves out.
+    pub is_exported: bool,
 }
 
 impl Given {
     pub fn take(sources: Vec<Source>, manifests: &mut Manifests, symbols: &Symbols) -> Self {
         let classes = manifests.node_classes.iter().filter(|it| !it.inline);
         Self {
+            is_exported: manifests.has_exported_class || sources.iter().any(|it| it.stored.is_some()),
             sources,
             origins: core::mem::take(&mut manifests.origins),
             node_classes: classes.clone().map(|it| it.meta.clone()).collect(),
@@ -37,6 +41,7 @@ impl Given {
             storage_classes: manifests.storage_classes.iter().map(|it| it.meta.clone()).collect(),
             refused_pools: manifests.refused_pools(symbols).cloned().collect(),
             immutable: core::mem::take(&mut manifests.immutable),
+            drifting: core::mem::take(&mut manifests.drifting),
         }
     }
 }

@@ -164,6 +164,7 @@ impl Situation {
         );
         let mut disrupter = Disrupter::new(cluster, &facts, &given, &stage.workloads, moment.now);
         (disrupter.displaced, disrupter.nominated) = (displaced, nominated);
+        disrupter.packing = self.settings.cheapest;
         let claims = stage.hosts.iter().map(|(&claim, &id)| (id, claim)).collect();
         work(Scene { all: disrupter.survey(), disrupter, given: &given, workloads: &stage.workloads, claims })
     }

@@ -105,6 +105,7 @@ fn read_known(reader: Reader, node: &Node, kind: &Kind, api_version: Option<&str
     if api_version.is_none_or(|api| served.is_some() || kind.removed.contains(&api)) || object.is_scenario() {
         (kind.read)(root, meta);
         kinds::immutable::record(root);
+        kinds::drifting::record(root);
     }
     object.gaps.take().report(&object);
     if object.faults() > 0 && !object.is_scenario() {

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CapacityType, Finding, Summary};
+use super::{CapacityType, Finding, KeptReason, Summary};
 
 /// Its lists hold only what differs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,8 +14,8 @@ use super::{CapacityType, Finding, Summary};
 #[serde(rename_all = "camelCase")]
 pub struct Diff {
     pub format_version: u32,
-    /// Whether some workload has more Pending pods, or there is a new error that is more than
-    /// another cause for pods that were Pending already.
+    /// Whether some workload has more Pending pods, the pods of a removed node no longer fit, or there
+    /// is a new error that is more than another cause for pods that were Pending already.
     pub worse: bool,
     pub old: Side,
     pub new: Side,
@@ -26,6 +26,9 @@ pub struct Diff {
     /// By name.
     pub pools: Vec<PoolChange>,
     pub nodes: Vec<NodeChange>,
+    /// The running nodes that the change removes, those of deleted pools first.
+    #[serde(default)]
+    pub removed_nodes: Vec<RemovedNode>,
     /// Located in the new input.
     pub new_findings: Vec<Finding>,
     /// Located in the old input.
@@ -91,6 +94,38 @@ pub struct NodeChange {
     pub capacity_type: CapacityType,
     pub old: u32,
     pub new: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct RemovedNode {
+    pub node: String,
+    pub node_pool: String,
+    pub instance_type: Option<String>,
+    pub removal: Removal,
+    /// As in `userData of EC2NodeClass default changes`.
+    pub cause: String,
+    /// DaemonSets' pods aside.
+    pub pods: u32,
+    /// Whether they all find a place under the new pools.
+    pub fits: bool,
+    /// Pods that stay Pending, as `namespace/name`. Drift leaves none, since it keeps such a node.
+    pub stranded: Vec<String>,
+    /// What keeps it from going. A wait or a budget's schedule only delays it, and is left out.
+    pub held: Vec<KeptReason>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum Removal {
+    /// At once, outside any budget.
+    PoolDeleted,
+    /// Within the pool's budgets, each after its replacement is ready.
+    Drift,
+    /// As drift, if a changed selector finds something else in EC2, or a placeholder has another value.
+    PossibleDrift,
 }
 
 /// The fields of a [`Diff`] that two plans show by themselves.

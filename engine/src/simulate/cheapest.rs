@@ -10,7 +10,7 @@ use crate::options::Cheapest;
 use crate::pack::Packer;
 
 /// A unit of effort takes about as long as this many steps.
-const STEPS_AN_EFFORT: u64 = 100;
+pub const STEPS_AN_EFFORT: u64 = 100;
 
 #[derive(Clone, Debug)]
 pub struct Comparison {

@@ -10,6 +10,7 @@ mod container;
 pub mod controller;
 mod disruption;
 pub mod disruption_marks;
+pub mod drifting;
 mod expression;
 mod images;
 pub mod immutable;

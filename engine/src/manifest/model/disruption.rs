@@ -89,3 +89,27 @@ pub struct Progress {
     pub disrupting: bool,
     pub instance_terminating: bool,
 }
+
+/// A field of a pool or a class whose change makes running nodes drift.
+#[derive(Clone, Debug)]
+pub struct Drifting {
+    /// As a `Place` names it.
+    pub object: Sym,
+    /// Under `spec`.
+    pub path: &'static str,
+    pub reach: Reach,
+    pub survives_export: bool,
+    pub has_placeholder: bool,
+    /// Equal for values that Karpenter takes as one.
+    pub value: At<u64>,
+}
+
+/// Which nodes a change makes drift.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    All,
+    /// Those whose labels the requirements no longer allow.
+    RuledOut,
+    /// Those whose image, subnet, groups or reservation the selector no longer finds, which only EC2 knows.
+    Unselected,
+}

@@ -45,6 +45,9 @@ pub struct Manifests {
     /// Each object, as a `Place` names it, with each code that its annotation allows.
     pub allowed: Set<(Sym, Sym)>,
     pub immutable: Vec<Immutable>,
+    pub drifting: Vec<Drifting>,
+    /// Some EC2NodeClass is as an export leaves it.
+    pub has_exported_class: bool,
     /// What logs and events say. The objects rebuilt from them are among the others.
     pub logs: Logs,
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use dryfit_engine::Source;
-use dryfit_engine::report::{Diff, Finding, Pods, Severity, Side, WorkloadChange};
+use dryfit_engine::report::{Diff, Finding, Pods, Removal, Severity, Side, WorkloadChange};
 
 use super::findings;
 use super::page::{BAD, DIM, GOOD, PLAIN, Page};
@@ -29,7 +29,7 @@ impl Listing {
 }
 
 pub fn diff(page: &mut Page, diff: &Diff, sources: &[Source]) {
-    let style = if diff.worse { BAD } else { GOOD };
+    let style = if diff.worse || deletes_a_pool(diff) { BAD } else { GOOD };
     page.labelled(mark(diff), style, style, &headline(diff));
     facts(diff).iter().for_each(|(name, value)| page.paragraph(2, PLAIN, &format!("{name}: {value}")));
     errors(page, diff, sources);
@@ -45,7 +45,15 @@ pub fn diff(page: &mut Page, diff: &Diff, sources: &[Source]) {
 }
 
 pub fn mark(diff: &Diff) -> &'static str {
-    if diff.worse { "✗" } else { "✓" }
+    match diff.worse {
+        true => "✗",
+        false if deletes_a_pool(diff) => "!",
+        false => "✓",
+    }
+}
+
+fn deletes_a_pool(diff: &Diff) -> bool {
+    diff.new_findings.iter().any(|it| it.code == "pool-deleted")
 }
 
 /// It holds none of the user's text.
@@ -53,12 +61,23 @@ pub fn headline(diff: &Diff) -> String {
     let sum = |of: fn(&WorkloadChange) -> u32| diff.workloads.iter().map(of).sum::<u32>();
     let (pending, placed) = (sum(|it| it.newly_pending), sum(|it| it.newly_placed));
     let new = |severity| findings::of_severity(&diff.new_findings, severity).len();
+    let unfit = diff.removed_nodes.iter().filter(|it| !it.fits).count();
     let mut parts = vec![match pending {
+        0 if unfit > 0 => format!("The pods of {} no longer fit", count(unfit, "running node")),
         0 if diff.worse => count(new(Severity::Error), "new error"),
         0 => "No pod becomes Pending".into(),
         1 => "1 pod becomes Pending".into(),
         _ => format!("{} pods become Pending", number(pending)),
     }];
+    let deleted = diff.new_findings.iter().filter(|it| it.code == "pool-deleted").count();
+    if deleted > 0 {
+        parts.insert(0, format!("Deleting {} removes ALL {} nodes, outside any budget", count(deleted, "NodePool"), if deleted == 1 { "its" } else { "their" }));
+        parts[1] = parts[1].replace("No pod", "no pod").replace("The pods", "the pods");
+    }
+    for (removal, verb) in [(Removal::Drift, "would"), (Removal::PossibleDrift, "may")] {
+        let nodes = diff.removed_nodes.iter().filter(|it| it.removal == removal).count();
+        parts.extend((nodes > 0).then(|| format!("{} {verb} be replaced", count(nodes, "running node"))));
+    }
     if placed > 0 {
         parts.push(format!(
             "{} {} now placed",
@@ -162,7 +181,19 @@ pub fn listings(diff: &Diff) -> Vec<Listing> {
             it.node_pool.clone(),
         ]
     });
+    let removed = diff.removed_nodes.iter().map(|it| {
+        let outcome = match (it.held.first(), it.stranded.len()) {
+            (_, 1..) => format!("({} left Pending)", number(it.stranded.len())),
+            _ if !it.fits => "no longer fit".into(),
+            (Some(reason), _) => format!("fit, but held: {}", reason.code),
+            (None, _) if it.pods == 0 => String::new(),
+            (None, _) => "fit".into(),
+        };
+        let pods = format!("{} {outcome}", number(it.pods));
+        vec![it.node.clone(), it.instance_type.clone().unwrap_or_default(), pods.trim().into(), it.cause.clone()]
+    });
     let listings = [
+        Listing { title: "Running nodes that go", columns: &["Node", "Type", "Pods", "Because"], rows: removed.collect() },
         Listing {
             title: "Workloads",
             columns: &["Name", "Kind", "Placed", "Pending", "Change"],

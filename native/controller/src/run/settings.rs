@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use clap::{ArgAction, Args, ValueEnum};
-use dryfit_engine::live;
+use dryfit_engine::{Cheapest, live};
 use tracing::level_filters::LevelFilter;
 
 use crate::aws;
@@ -79,6 +79,23 @@ pub struct Planning {
     /// Such as NodeOverlay=true,StaticCapacity=true
     #[arg(long, env = "FEATURE_GATES")]
     feature_gates: Option<String>,
+    /// How new nodes are chosen. Only to provision
+    #[arg(long, env = "PACKING", value_enum, default_value = "karpenter")]
+    packing: Packing,
+    /// Under the cheapest packing, the most vCPUs of a node
+    #[arg(long, env = "MAX_NODE_CPU", value_parser = clap::value_parser!(u32).range(1..))]
+    max_node_cpu: Option<u32>,
+    /// Under the cheapest packing, the fewest instance types that a spot launch chooses from
+    #[arg(long, env = "MIN_SPOT_TYPES", value_parser = clap::value_parser!(u32).range(1..=i64::from(Cheapest::MOST_SPOT_TYPES)))]
+    min_spot_types: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Packing {
+    /// First fit, which does not look at prices
+    Karpenter,
+    /// The lowest price that a bounded search finds. It also repacks running nodes
+    Cheapest,
 }
 
 #[derive(Args, Clone)]
@@ -220,6 +237,9 @@ impl Settings {
                 "dryfit launches nothing for CapacityBuffers, so --feature-gates cannot have CapacityBuffer=true"
             );
         }
+        let Planning { packing, max_node_cpu, min_spot_types, .. } = self.planning;
+        ensure!(packing == Packing::Karpenter || self.mode == Mode::Provision, "--packing cheapest needs --mode provision, since advice predicts Karpenter");
+        ensure!(packing == Packing::Cheapest || max_node_cpu.or(min_spot_types).is_none(), "--max-node-cpu and --min-spot-types need --packing cheapest");
         ensure!(lease_duration.subsec_nanos() == 0, "--lease-duration must be whole seconds");
         ensure!(
             *lease_renew_interval * 2 <= *lease_duration,
@@ -244,6 +264,8 @@ impl Planning {
             ("FEATURE_GATES", &self.feature_gates),
         ];
         let given = |value: &Option<String>| value.clone().filter(|it| !it.is_empty());
+        let mut cheapest = Cheapest::default();
+        (cheapest.max_node_cpu, cheapest.min_spot_types) = (self.max_node_cpu, self.min_spot_types);
         live::Settings {
             corrected,
             karpenter_version: given(&self.karpenter_version),
@@ -251,7 +273,7 @@ impl Planning {
                 .into_iter()
                 .filter_map(|(name, it)| Some((name.into(), given(it)?)))
                 .collect(),
-            cheapest: None,
+            cheapest: (self.packing == Packing::Cheapest).then_some(cheapest),
         }
     }
 
