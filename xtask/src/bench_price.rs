@@ -11,7 +11,7 @@ use crate::{python, shell};
 pub struct Args {
     /// For the benchmark itself, which has its own --help
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
-    rest: Vec<OsString>,
+    pub rest: Vec<OsString>,
 }
 
 pub fn run(args: &Args) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The project's chores. Run as `cargo xtask COMMAND`.
 
 mod bench;
+mod bench_consolidation;
 mod bench_controller;
 mod bench_page;
 mod bench_price;
@@ -45,6 +46,8 @@ enum Task {
     BenchController(bench_controller::Args),
     /// Measure the cheapest packing against Karpenter's and against HiGHS's bound
     BenchPrice(bench_price::Args),
+    /// Time the verdicts on a large cluster, and measure what repacking saves
+    BenchConsolidation(bench_price::Args),
     /// Write the static site into dist/
     Dist,
     /// Build the WebAssembly and the bindings that the TypeScript imports
@@ -66,6 +69,7 @@ fn main() -> anyhow::Result<()> {
         Task::BenchPage(args) => bench_page::run(&args),
         Task::BenchController(args) => bench_controller::run(&args),
         Task::BenchPrice(args) => bench_price::run(&args),
+        Task::BenchConsolidation(args) => bench_consolidation::run(&args),
         Task::Dist => dist::run().map(drop),
         Task::Bindings => wasm::build(wasm::Build::Small),
         Task::Catalog(args) => catalog::run(&args),

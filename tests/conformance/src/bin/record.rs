@@ -7,6 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser};
 use dryfit_conformance::karpenter::agreement::Agreement;
+use dryfit_conformance::karpenter::disruption::{self, Run};
 use dryfit_conformance::karpenter::prediction::Prediction;
 use dryfit_conformance::karpenter::recorder::{Recorder, Tools, timing};
 use dryfit_conformance::karpenter::recording::{self, Recording};
@@ -21,6 +22,10 @@ enum Task {
     Seeds(Seeds),
     /// Prints a recording's manifest, and how dryfit differs from it
     Show { id: String },
+    /// Records the first disruption of each running cluster that has no run yet
+    Disruptions(Disruptions),
+    /// Prints a running cluster's manifest, with what Karpenter and dryfit disrupt first
+    ShowDisruption { seed: u64 },
     /// Times Karpenter's first pass on a manifest of bare Pods, for `cargo xtask bench`
     Time {
         manifest: PathBuf,
@@ -60,8 +65,30 @@ struct Seeds {
     lane: Option<u64>,
 }
 
+#[derive(Args)]
+struct Disruptions {
+    first: u64,
+    /// The first seed that is left out
+    end: u64,
+    #[command(flatten)]
+    tools: Tools,
+    /// Also adds a run to each of which dryfit matches no run
+    #[arg(long)]
+    again: bool,
+    /// How many scenarios to record at once. Each mostly waits
+    #[arg(long, default_value_t = 4)]
+    lanes: u64,
+    #[arg(long, hide = true)]
+    lane: Option<u64>,
+}
+
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Disruptions(args) => match args.lane {
+            Some(lane) => record_disruptions(&args, lane),
+            None => start_lanes(args.lanes),
+        },
+        Task::ShowDisruption { seed } => show_disruption(seed),
         Task::Show { id } => show(&Recording::load(&id)?),
         Task::Time { lane: None, .. } => start_lanes(1),
         Task::Time { manifest, tools, .. } => {
@@ -99,6 +126,44 @@ fn show(recording: &Recording) -> Result<()> {
         agreement => println!("# Agreement: {agreement:?}"),
     }
     print!("{}", recording.manifest()?);
+    Ok(())
+}
+
+fn show_disruption(seed: u64) -> Result<()> {
+    let scenario = disruption::scenario(seed)?;
+    for run in disruption::runs()?.iter().filter(|it| it.seed == seed) {
+        println!("# Karpenter: {}", serde_json::to_string(&run.command)?);
+    }
+    print!("# dryfit: {}\n{}", serde_json::to_string(&disruption::predict(&scenario)?)?, scenario.manifest()?);
+    Ok(())
+}
+
+fn record_disruptions(args: &Disruptions, lane: u64) -> Result<()> {
+    let (runs, mut started, mut unrecorded) = (disruption::runs()?, None, Vec::new());
+    for seed in (args.first..args.end).filter(|seed| seed % args.lanes == lane) {
+        let scenario = disruption::scenario(seed)?;
+        let (predicted, digest) = (disruption::predict(&scenario)?, disruption::digest(&scenario));
+        let agrees = |run: &Run| disruption::agree(predicted.as_ref(), run.command.as_ref());
+        if runs.iter().any(|run| run.seed == seed && (!args.again || agrees(run))) {
+            continue;
+        }
+        let recorder = match &started {
+            Some(recorder) => recorder,
+            None => started.insert(Recorder::start(&args.tools, scenario.region())?),
+        };
+        match recorder.first_disruption(&scenario) {
+            Ok(command) => {
+                let run = Run { seed, digest, command };
+                run.save()?;
+                println!("{seed} {}", if agrees(&run) { "agrees" } else { "differs" });
+            }
+            Err(error) => {
+                println!("{seed} discarded: {error:#}");
+                unrecorded.push(seed);
+            }
+        }
+    }
+    ensure!(unrecorded.is_empty(), "{unrecorded:?} could not be recorded");
     Ok(())
 }
 

@@ -1,13 +1,14 @@
-//! Checks dryfit's first pass against recordings of real Karpenter's.
+//! Checks dryfit's first pass and its first disruption against recordings of real Karpenter's.
 //!
 //! `recorder` needs Karpenter's binary and makes the recordings. The rest replays them, and does not.
 
 pub mod agreement;
 mod bitmap;
 pub mod compare;
-mod objects;
+pub mod disruption;
+pub(crate) mod objects;
 pub mod outcome;
-mod patch;
+pub(crate) mod patch;
 pub mod prediction;
 pub mod recorder;
 pub mod recording;

@@ -6,6 +6,7 @@
 mod claims;
 mod cluster;
 mod counts;
+mod disruption;
 mod domains;
 mod filters;
 mod instance_types;
@@ -24,6 +25,7 @@ mod workloads;
 use std::fmt;
 
 use dryfit_engine::Simulation;
+use dryfit_engine::report::{Consolidation, Plan};
 
 use crate::scenario::Scenario;
 
@@ -67,4 +69,12 @@ pub fn check(scenario: &Scenario, simulation: &Simulation) -> Result<(), Violati
     replay::replay(&mut cluster, &plan)?;
     counts::check(&cluster, &plan)?;
     reasons::check(&cluster, &plan, simulation)
+}
+
+/// For a scenario of [`running`](crate::scenario::running), whose plan and preview have a trace.
+pub fn check_preview(scenario: &Scenario, plan: &Plan, preview: &Consolidation) -> Result<(), Violation> {
+    let catalog = scenario.catalog();
+    let mut cluster = cluster::Cluster::new(scenario, &catalog);
+    replay::replay(&mut cluster, plan)?;
+    disruption::replay(&mut cluster, preview)
 }

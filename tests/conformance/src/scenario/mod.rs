@@ -13,6 +13,7 @@ mod nodes;
 mod placement;
 mod pools;
 mod resources;
+pub mod running;
 mod storage;
 mod topology;
 mod workloads;

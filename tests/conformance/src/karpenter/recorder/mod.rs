@@ -1,7 +1,9 @@
 //! Records real Karpenter's first passes, on a real API server and the local AWS.
 
 mod controller;
+mod disruption;
 mod log;
+mod metrics;
 mod passes;
 mod settle;
 mod stage;

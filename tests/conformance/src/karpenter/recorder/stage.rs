@@ -29,13 +29,16 @@ fn turn(object: &Value) -> usize {
     late.iter().position(|it| *it == kind(object)).map_or(0, |at| at + 1)
 }
 
-/// Returns how many pods are pending.
-pub fn stage(client: &Client, recording: &Recording, prediction: &Prediction) -> Result<u32> {
+/// Unless it `disrupts`, Karpenter is to keep the nodes as they are.
+pub fn create_all(client: &Client, recording: &Recording, disrupts: bool) -> Result<()> {
     let mut objects: Vec<&Value> = recording.objects.iter().filter(|it| kind(it) != "Scenario").collect();
     objects.sort_by_key(|object| turn(object));
     let mut uids = BTreeMap::new();
     for given in objects {
-        let Some(object) = prepared(given, recording, &uids) else { continue };
+        let Some(mut object) = prepared(given, recording, &uids) else { continue };
+        if kind(given) == "NodePool" && !disrupts {
+            object["spec"]["disruption"] = json!({"consolidateAfter": "Never", "budgets": [{"nodes": "0"}]});
+        }
         let created =
             client.create(&object).with_context(|| format!("creating {} {}", kind(given), name(given)))?;
         uids.insert((kind(given), name(given)), created["metadata"]["uid"].clone());
@@ -50,7 +53,12 @@ pub fn stage(client: &Client, recording: &Recording, prediction: &Prediction) ->
             })?;
         }
     }
+    Ok(())
+}
 
+/// Returns how many pods are pending.
+pub fn stage(client: &Client, recording: &Recording, prediction: &Prediction) -> Result<u32> {
+    create_all(client, recording, false)?;
     let mut waiting = await_pods(client, recording, prediction)?;
     for binding in &prediction.pass.early_bindings {
         let workload = workload_of(&recording.objects, &binding.pod);
@@ -66,7 +74,7 @@ pub fn stage(client: &Client, recording: &Recording, prediction: &Prediction) ->
     Ok(waiting.len() as u32)
 }
 
-/// The object as it is created. The changes stand for dryfit's options, and keep the nodes as they are.
+/// The object as it is created. The changes stand for dryfit's options.
 fn prepared(given: &Value, recording: &Recording, uids: &BTreeMap<(&str, &str), Value>) -> Option<Value> {
     let mut object = given.clone();
     let metadata = object["metadata"].as_object_mut()?;
@@ -79,9 +87,6 @@ fn prepared(given: &Value, recording: &Recording, uids: &BTreeMap<(&str, &str), 
     }
     let (scale, spec) = (recording.options.scale.get(&id(given)), &given["spec"]);
     match (kind(given), scale, recording.options.replicas) {
-        ("NodePool", ..) => {
-            object["spec"]["disruption"] = json!({"consolidateAfter": "Never", "budgets": [{"nodes": "0"}]})
-        }
         // A role would have to exist in IAM, and plays no part in scheduling.
         ("EC2NodeClass", ..) => {
             object["spec"].as_object_mut()?.remove("role");

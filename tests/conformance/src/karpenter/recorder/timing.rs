@@ -7,13 +7,12 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Recorder, Tools, controller, passes, settle, wait};
+use super::{Recorder, Tools, controller, metrics, passes, settle, wait};
 use crate::control_plane::wait_for;
 use crate::karpenter::objects::{kind, text};
 use crate::karpenter::recording::Recording;
 
 const REGION: &str = "us-east-1";
-const METRICS_PORT: u16 = 8080;
 const HISTOGRAM: &str = "karpenter_scheduler_scheduling_duration_seconds";
 /// After this Karpenter leaves the rest of the pods to its next pass.
 const TIMEOUT_SECONDS: f64 = 60.0;
@@ -52,7 +51,6 @@ pub fn first_pass(tools: &Tools, manifest: &str) -> Result<Timing> {
         "GOMAXPROCS": cores.to_string(),
         "CPU_REQUESTS": (cores * 1000).to_string(),
         "LOG_LEVEL": "info",
-        "METRICS_PORT": METRICS_PORT.to_string(),
     });
     let scenario =
         json!({"kind": "Scenario", "spec": {"region": REGION, "karpenter": {"settings": settings}}});
@@ -82,13 +80,8 @@ pub fn first_pass(tools: &Tools, manifest: &str) -> Result<Timing> {
 
 /// The provisioner's count and sum.
 fn histogram() -> Result<Option<(f64, f64)>> {
-    let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
-    let mut reply = agent.get(format!("http://127.0.0.1:{METRICS_PORT}/metrics")).call()?;
-    let page = reply.body_mut().with_config().limit(u64::MAX).read_to_string()?;
-    let value = |part: &str| {
-        let series = format!("{HISTOGRAM}_{part}{{controller=\"provisioner\"}} ");
-        page.lines().find_map(|line| line.strip_prefix(&series)?.parse().ok())
-    };
+    let page = metrics::page()?;
+    let value = |part: &str| metrics::value(&page, &format!("{HISTOGRAM}_{part}{{controller=\"provisioner\"}} "));
     Ok(value("count").zip(value("sum")))
 }
 

@@ -3,6 +3,8 @@
 //! `DRYFIT_PLAIN_SEEDS` chooses the seeds: a count, or a range such as `120..121`.
 //! `DRYFIT_CHEAPEST_SEEDS` does so for the cheapest packing.
 
+mod consolidation;
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
