@@ -107,7 +107,12 @@ impl Simulation {
     }
 
     /// Leaves out the pools of these names.
-    pub(crate) fn again_without(&self, sources: &[Source], options: &Options, pools: &[&str]) -> Option<Self> {
+    pub(crate) fn again_without(
+        &self,
+        sources: &[Source],
+        options: &Options,
+        pools: &[&str],
+    ) -> Option<Self> {
         let mut manifests = manifest::read(sources, &self.namespace, self.cluster.symbols.clone());
         logs::read(sources, &self.namespace, &mut manifests);
         self.amend.iter().for_each(|amend| amend.apply(&mut manifests));

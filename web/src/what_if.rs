@@ -1,6 +1,6 @@
 //! The what-if controls, each as a part of the engine's options.
 
-use dryfit_engine::{Options, Replicas};
+use dryfit_engine::{Options, Packing, Replicas};
 use leptos::prelude::*;
 
 use crate::format::{self, count};
@@ -15,10 +15,11 @@ pub enum Control {
     Region,
     Version,
     Corrected,
+    Cheapest,
 }
 
 impl Control {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Scale,
         Self::Autoscalers,
         Self::ZoneDown,
@@ -26,6 +27,7 @@ impl Control {
         Self::Region,
         Self::Version,
         Self::Corrected,
+        Self::Cheapest,
     ];
 
     /// Also the code of the finding in which the engine says what it assumes, if there is one.
@@ -38,6 +40,7 @@ impl Control {
             Self::Region => "region",
             Self::Version => "other-version",
             Self::Corrected => "corrected",
+            Self::Cheapest => "cheapest",
         }
     }
 
@@ -60,6 +63,7 @@ impl Control {
             Self::Region => options.region.as_ref().map(|region| format!("In {region}")),
             Self::Version => options.karpenter_version.as_ref().map(|version| format!("Karpenter {version}")),
             Self::Corrected => options.corrected.then(|| "Corrected".into()),
+            Self::Cheapest => (options.packing == Packing::Cheapest).then(|| "Cheapest packing".into()),
         }
     }
 
@@ -72,6 +76,7 @@ impl Control {
             Self::Region => options.region = None,
             Self::Version => options.karpenter_version = None,
             Self::Corrected => options.corrected = false,
+            Self::Cheapest => options.pack(None),
         }
     }
 }

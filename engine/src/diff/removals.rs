@@ -27,8 +27,10 @@ pub fn between(old: &Simulation, new: &Simulation) -> (Vec<RemovedNode>, Vec<Fin
     let nodes = removed(old, new, &edits).unwrap_or_default();
     let own = |pool: &str| -> Vec<&RemovedNode> { nodes.iter().filter(|it| it.node_pool == pool).collect() };
     let knows_nodes = running(old).next().is_some();
-    let mut findings: Vec<Finding> = edits.deleted_pools.iter().map(|pool| deletion(pool, &own(pool))).collect();
-    findings.extend(edits.by_pool.iter().filter_map(|(pool, edits)| drift(pool, edits, &own(pool), knows_nodes)));
+    let mut findings: Vec<Finding> =
+        edits.deleted_pools.iter().map(|pool| deletion(pool, &own(pool))).collect();
+    findings
+        .extend(edits.by_pool.iter().filter_map(|(pool, edits)| drift(pool, edits, &own(pool), knows_nodes)));
     if !edits.half_seen.is_empty() {
         let message = format!(
             "One side has EC2NodeClass {} as the cluster's export leaves it, so a change to its userData, role, tags, security \
@@ -53,13 +55,15 @@ fn removed(old: &Simulation, new: &Simulation, edits: &Edits) -> Option<Vec<Remo
     let of_pool = |pool: &str| edits.by_pool.iter().find(|it| it.0 == pool).map(|it| &it.1[..]);
     running(old).find(|it| edits.deleted_pools.contains(&it.2) || of_pool(it.2).is_some())?;
     let was_allowed = |node| broken_requirement(&old.cluster, &old.facts, node).is_none();
-    let was_allowed: Map<&str, bool> = running(old).map(|(_, node, _)| (&old.cluster.symbols[node.name], was_allowed(node))).collect();
+    let was_allowed: Map<&str, bool> =
+        running(old).map(|(_, node, _)| (&old.cluster.symbols[node.name], was_allowed(node))).collect();
 
     // A new side without nodes is laid over the old one.
     let under = if running(new).next().is_some() { &[][..] } else { &old.given.sources };
     let region = Some(new.cluster.supply.catalog.region.clone());
     let options = Options { region, fixes: Effort::None, lenient: true, trace: false, ..new.options.clone() };
-    let mut after = new.again_without(&[under, &new.given.sources].concat(), &options, &edits.deleted_pools)?;
+    let mut after =
+        new.again_without(&[under, &new.given.sources].concat(), &options, &edits.deleted_pools)?;
 
     let (mut orphans, mut drifted) = (Vec::new(), Vec::new());
     for (id, node, pool) in running(&after) {
@@ -67,14 +71,17 @@ fn removed(old: &Simulation, new: &Simulation, edits: &Edits) -> Option<Vec<Remo
         let Some(&was_allowed) = was_allowed.get(&symbols[node.name]) else { continue };
         let cause = |edit: &Edit| match edit.reach {
             Reach::RuledOut => {
-                let broken = broken_requirement(&after.cluster, &after.facts, node).filter(|_| was_allowed)?;
+                let broken =
+                    broken_requirement(&after.cluster, &after.facts, node).filter(|_| was_allowed)?;
                 Some((Removal::Drift, wording::drift(broken, &format!("NodePool {pool}"), symbols).0))
             }
             Reach::All if edit.is_certain => Some((Removal::Drift, format!("{} changes", edit.field))),
             _ => Some((Removal::PossibleDrift, format!("{} changes", edit.field))),
         };
         let cause = match of_pool(pool) {
-            _ if edits.deleted_pools.contains(&pool) => Some((Removal::PoolDeleted, format!("NodePool {pool} is deleted"))),
+            _ if edits.deleted_pools.contains(&pool) => {
+                Some((Removal::PoolDeleted, format!("NodePool {pool} is deleted")))
+            }
             edits => edits.into_iter().flatten().filter_map(cause).min_by_key(|it| it.0),
         };
         let Some((removal, cause)) = cause else { continue };
@@ -110,7 +117,9 @@ fn names(nodes: &[&RemovedNode]) -> String {
 }
 
 fn deletion(pool: &str, nodes: &[&RemovedNode]) -> Finding {
-    let mut message = format!("Deleting NodePool {pool} removes ALL its nodes at once, outside any budget and before any replacement starts.");
+    let mut message = format!(
+        "Deleting NodePool {pool} removes ALL its nodes at once, outside any budget and before any replacement starts."
+    );
     if !nodes.is_empty() {
         let pods = text::count(nodes.iter().map(|it| it.pods).sum::<u32>(), "pod");
         message += &format!(" It has {} with {pods}: {}.", text::count(nodes.len(), "node"), names(nodes));
@@ -120,7 +129,11 @@ fn deletion(pool: &str, nodes: &[&RemovedNode]) -> Finding {
         message += &format!(" No other pool or node takes {}.", text::list(&stranded, 3, "and"));
     }
     message += " To move its pods within its budgets, first add a taint to its template, and delete it once it has no nodes.";
-    if stranded.is_empty() { Finding::warning("pool-deleted", message) } else { Finding::error("pool-deleted", message) }
+    if stranded.is_empty() {
+        Finding::warning("pool-deleted", message)
+    } else {
+        Finding::error("pool-deleted", message)
+    }
 }
 
 fn drift(pool: &str, edits: &[Edit], nodes: &[&RemovedNode], knows_nodes: bool) -> Option<Finding> {
@@ -134,11 +147,17 @@ fn drift(pool: &str, edits: &[Edit], nodes: &[&RemovedNode], knows_nodes: bool) 
             Reach::RuledOut => return None,
             _ => "may replace",
         };
-        let message = format!("{opening} {verb} every running node of NodePool {pool}, within its budgets. Compare with --cluster to see whether their pods still fit.");
+        let message = format!(
+            "{opening} {verb} every running node of NodePool {pool}, within its budgets. Compare with --cluster to see whether their pods still fit."
+        );
         return Some(Finding::note("nodes-replaced", message).at(origin));
     }
     let verb = if nodes.iter().any(|it| it.removal == Removal::Drift) { "replaces" } else { "may replace" };
-    let mut message = format!("{opening} {verb} {} of NodePool {pool}, within its budgets: {}.", text::count(nodes.len(), "running node"), names(nodes));
+    let mut message = format!(
+        "{opening} {verb} {} of NodePool {pool}, within its budgets: {}.",
+        text::count(nodes.len(), "running node"),
+        names(nodes)
+    );
     let Some(held) = nodes.iter().filter(|it| !it.held.is_empty()).min_by_key(|it| it.fits) else {
         return Some(Finding::note("nodes-replaced", message + " Their pods still fit.").at(origin));
     };

@@ -200,8 +200,8 @@ impl Disrupter<'_> {
         let condition = claim.and_then(|it| it.progress.drifted);
         // Karpenter takes that condition back once the requirements are met again.
         let told = condition.map(|it| it.0).filter(|it| &cluster.symbols[it.value] != "RequirementsDrifted");
-        let drift = aging::drift(pool, claim, labels, complete, &cluster.symbols)
-            .or(told.map(Drift::Condition));
+        let drift =
+            aging::drift(pool, claim, labels, complete, &cluster.symbols).or(told.map(Drift::Condition));
         it.drift = drift.map(|drift| (drift, condition.map_or(self.now, |it| it.1)));
         it.expired = record.expiry(pool).filter(|it| it.value <= self.now);
         it.forcible = record.lifetime(pool).grace.value.is_some();

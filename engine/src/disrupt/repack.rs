@@ -22,7 +22,8 @@ impl Disrupter<'_> {
     pub(super) fn repack(&mut self, used: &[&Candidate]) -> Option<Command> {
         self.packing?;
         let left = self.allowances(Reason::Underutilized);
-        let mut nodes: Vec<&Candidate> = used.iter().copied().filter(|it| left[it.pool] > 0 && self.may_repack(it)).collect();
+        let mut nodes: Vec<&Candidate> =
+            used.iter().copied().filter(|it| left[it.pool] > 0 && self.may_repack(it)).collect();
         nodes.order_by_cached_key(|it| Reverse((it.price as f64 / self.worth(it)).to_bits()));
 
         let (mut tried, mut start, mut draw): (Vec<Vec<_>>, _, u32) = (Vec::new(), 0, 1);
@@ -37,8 +38,10 @@ impl Disrupter<'_> {
                 }
             }
             // A small set may work where one node spoils a large one.
-            let (mut left, most) = (left.clone(), if is_drawn && turn % 2 == 1 { 2 + turn / 2 % 3 } else { MOST_AT_ONCE });
-            let mut set: Vec<&Candidate> = nodes[start..].iter().copied().filter(|it| spend(&mut left, it.pool)).take(most).collect();
+            let (mut left, most) =
+                (left.clone(), if is_drawn && turn % 2 == 1 { 2 + turn / 2 % 3 } else { MOST_AT_ONCE });
+            let mut set: Vec<&Candidate> =
+                nodes[start..].iter().copied().filter(|it| spend(&mut left, it.pool)).take(most).collect();
             start = if is_drawn { nodes.len() } else { start + set.len() };
             set.order_by_key(|it| it.id);
             let ids: Vec<_> = set.iter().map(|it| it.id).collect();
@@ -62,6 +65,9 @@ impl Disrupter<'_> {
     /// What its pods request, in thousandths of a vCPU, and never 0.
     fn worth(&self, it: &Candidate) -> f64 {
         let requests = it.pods.iter().map(|&pod| &self.cluster.class_of(pod).requests);
-        requests.map(|it| it.get(names::CPU).0 as f64 + it.get(names::MEMORY).0 as f64 / BYTES_A_CPU).sum::<f64>() + 1.0
+        requests
+            .map(|it| it.get(names::CPU).0 as f64 + it.get(names::MEMORY).0 as f64 / BYTES_A_CPU)
+            .sum::<f64>()
+            + 1.0
     }
 }

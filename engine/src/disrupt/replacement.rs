@@ -47,7 +47,8 @@ pub enum Dear {
 /// Narrows a claim to the types that may replace the nodes. Returns the price of the cheapest.
 pub fn keep_cheaper(cluster: &Cluster, claim: &mut Claim, nodes: &[&Candidate]) -> Result<u64, Dear> {
     let label = |it: &Candidate, key| cluster.node(it.id).labels.get(key);
-    let spot_to_spot = may_be_spot(cluster, claim) && nodes.iter().all(|it| label(it, names::CAPACITY_TYPE) == Some(names::SPOT));
+    let spot_to_spot = may_be_spot(cluster, claim)
+        && nodes.iter().all(|it| label(it, names::CAPACITY_TYPE) == Some(names::SPOT));
     let mut quotes = quotes(cluster, claim);
     quotes.retain(|it| !spot_to_spot || it.capacity_type == CapacityType::Spot);
 
@@ -80,7 +81,11 @@ pub fn keep_cheaper(cluster: &Cluster, claim: &mut Claim, nodes: &[&Candidate]) 
 
 /// Narrows several claims so that they cost less than the nodes whatever EC2 picks for each.
 /// Returns them with the price of the cheapest picks.
-pub fn keep_cheaper_together<'c>(cluster: &'c Cluster, written: &[NodeClaim], nodes: &[&Candidate]) -> Result<(Vec<Claim<'c>>, u64), Dear> {
+pub fn keep_cheaper_together<'c>(
+    cluster: &'c Cluster,
+    written: &[NodeClaim],
+    nodes: &[&Candidate],
+) -> Result<(Vec<Claim<'c>>, u64), Dear> {
     let (mut claims, mut all_quotes, mut floors) = (Vec::new(), Vec::new(), Vec::new());
     for it in written {
         let mut claim = Claim::new(cluster, it.pool, cluster.supply.none());

@@ -44,7 +44,8 @@ impl Disrupter<'_> {
 
     fn remove_at_once(&mut self, ids: &[NodeId]) -> Vec<Fate> {
         let all: Vec<Candidate> = ids.iter().map(|&id| self.weighed(id)).collect();
-        let guards = |it: &Candidate| it.obstacles.iter().map(|&obstacle| self.obstacle(it, obstacle)).collect();
+        let guards =
+            |it: &Candidate| it.obstacles.iter().map(|&obstacle| self.obstacle(it, obstacle)).collect();
         let held: Vec<Vec<Cause>> = all.iter().map(guards).collect();
         // A pool that dryfit assumes, because none is left, launches nothing.
         let provisions = self.cluster.pools.iter().any(|pool| !pool.assumed);

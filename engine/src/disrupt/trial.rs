@@ -81,7 +81,9 @@ impl Disrupter<'_> {
             None => self.solve(nodes, &pods, &mut command),
         };
         let verdict = verdict.and_then(|()| match self.packing.filter(|_| consolidates) {
-            Some(options) if is_fragile(self.cluster, &command.swap.claims, options) => Err(Hindrance::Fragile),
+            Some(options) if is_fragile(self.cluster, &command.swap.claims, options) => {
+                Err(Hindrance::Fragile)
+            }
             _ => Ok(()),
         });
         if consolidates {
@@ -110,14 +112,21 @@ impl Disrupter<'_> {
         check_launches(&command.swap.claims)
     }
 
-    fn pack(&mut self, nodes: &[&Candidate], pods: &[PodId], options: Cheapest, command: &mut Command) -> Result<(), Hindrance> {
+    fn pack(
+        &mut self,
+        nodes: &[&Candidate],
+        pods: &[PodId],
+        options: Cheapest,
+        command: &mut Command,
+    ) -> Result<(), Hindrance> {
         let mut packer = Packer::new(options.share(TRIALS_A_BUDGET));
         let Batch { mut claims, placements, failures } = packer.pass(self.cluster, pods);
         self.effort += (packer.steps / STEPS_AN_EFFORT) as usize;
         command.swap.placements = placements;
         self.check_places(pods, &failures, &command.swap.placements)?;
         if command.method == Method::Repack {
-            let (narrowed, new_price) = replacement::keep_cheaper_together(self.cluster, &claims, nodes).map_err(Hindrance::Dear)?;
+            let (narrowed, new_price) =
+                replacement::keep_cheaper_together(self.cluster, &claims, nodes).map_err(Hindrance::Dear)?;
             self.check_balance(nodes, new_price)?;
             claims = self.written(narrowed);
         }
@@ -131,7 +140,12 @@ impl Disrupter<'_> {
     }
 
     /// `pods` ends with the waiting ones, which may stay without a place.
-    fn check_places(&self, pods: &[PodId], failures: &[(PodId, Refusal)], placements: &[Placement]) -> Result<(), Hindrance> {
+    fn check_places(
+        &self,
+        pods: &[PodId],
+        failures: &[(PodId, Refusal)],
+        placements: &[Placement],
+    ) -> Result<(), Hindrance> {
         let is_own = |pod: &PodId| pods[..pods.len() - self.waiting.len()].contains(pod);
         if let Some(&(pod, _)) = failures.iter().find(|it| is_own(&it.0) || self.displaced.contains(&it.0)) {
             return Err(Hindrance::Unfit(pod));

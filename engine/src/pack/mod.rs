@@ -47,7 +47,8 @@ pub fn frailty(cluster: &Cluster, node: &Node, options: Cheapest) -> Option<Frai
 }
 
 pub fn is_fragile(cluster: &mut Cluster, claims: &[NodeClaim], options: Cheapest) -> bool {
-    options.has_guards() && likely_nodes(cluster, claims).iter().flatten().any(|it| frailty(cluster, it, options).is_some())
+    options.has_guards()
+        && likely_nodes(cluster, claims).iter().flatten().any(|it| frailty(cluster, it, options).is_some())
 }
 
 /// A pass whose claims are written.

@@ -18,7 +18,12 @@ pub fn now() -> Time {
 pub fn general(disruption: &str) -> String {
     let after = if disruption.contains("consolidateAfter") { "" } else { "consolidateAfter: 0s," };
     let budgets = if disruption.contains("budgets") { "" } else { "budgets: [{nodes: 100%}]," };
-    pool_with("general", &[ON_DEMAND, &is_in(TYPE, SIZES)], "", &format!("disruption: {{{after} {budgets}\n  {disruption}}}"))
+    pool_with(
+        "general",
+        &[ON_DEMAND, &is_in(TYPE, SIZES)],
+        "",
+        &format!("disruption: {{{after} {budgets}\n  {disruption}}}"),
+    )
 }
 
 /// A Node of that pool in zone a, and its NodeClaim, which is a day old. `status` is more of the claim's.
@@ -41,13 +46,19 @@ pub fn member(name: &str, instance_type: &str) -> String {
 }
 
 pub fn drifted(name: &str, instance_type: &str, since: &str) -> String {
-    let condition = format!("{{type: Drifted, status: 'True', reason: AMIDrift, lastTransitionTime: '{since}'}}");
+    let condition =
+        format!("{{type: Drifted, status: 'True', reason: AMIDrift, lastTransitionTime: '{since}'}}");
     member_with(name, instance_type, &format!("conditions: [{condition}]"))
 }
 
 /// Pod `on-NODE`, labelled `app: web`.
 pub fn resident(node: &str, cpu: &str, metadata: &str) -> String {
-    bound_pod(&format!("on-{node}"), node, &format!("labels: {{app: web}}, {metadata}"), &format!("cpu: {cpu}"))
+    bound_pod(
+        &format!("on-{node}"),
+        node,
+        &format!("labels: {{app: web}}, {metadata}"),
+        &format!("cpu: {cpu}"),
+    )
 }
 
 pub fn with_spec(pod: &str, fields: &str) -> String {
@@ -101,8 +112,11 @@ impl Preview {
     #[track_caller]
     pub fn assert_kept(&self, node: &str, code: &str, words: &str, cited: &str) {
         let reason = &self.reasons(node)[0];
-        let texts: Vec<&str> = reason.locations.iter().map(|it| &self.text[it.start as usize..it.end as usize]).collect();
-        let holds = reason.code == code && reason.message.contains(words) && texts.iter().any(|it| it.contains(cited));
+        let texts: Vec<&str> =
+            reason.locations.iter().map(|it| &self.text[it.start as usize..it.end as usize]).collect();
+        let holds = reason.code == code
+            && reason.message.contains(words)
+            && texts.iter().any(|it| it.contains(cited));
         assert!(holds, "{}: {} {texts:?}", reason.code, reason.message);
     }
 }

@@ -107,6 +107,24 @@ pub fn scaling_down_ends_on_fewer_and_cheaper_nodes_within_every_budget(world: &
         .wait_for_metric("dryfit_nodeclaims_disrupted_total{nodepool=\"general\",reason=\"empty\"}", 1.0)
 }
 
+pub fn the_cheapest_packing_replaces_one_node_by_several(world: &mut World) -> Result<()> {
+    let size = |claims: &[Value]| -> u32 {
+        claims.iter().filter_map(|it| it["status"]["capacity"]["cpu"].text().parse::<u32>().ok()).sum()
+    };
+    world.settings.extend([("PACKING", "cheapest")]);
+    world.create(&[class("general"), pool_of(&["m5.4xlarge"], "1"), deployment("web", 5, "1800m")])?;
+    let _controller = start(world)?;
+    world.wait_until_running("web", 5)?;
+    ensure_eq!(size(&settle(world, 1, |_| true)?), 16);
+
+    // No one node of these that holds all five pods is cheaper.
+    apply(world, &pool_of(&["m5.xlarge", "m5.2xlarge", "m5.4xlarge"], "1"))?;
+    let is_smaller = |it: &Value| it["metadata"]["labels"][INSTANCE_TYPE] != "m5.4xlarge";
+    world.until("12 vCPUs", || world.claims().map(|it| size(&it) == 12 && it.iter().all(is_smaller)))?;
+    world.wait_until_running("web", 5)?;
+    world.wait_for_event("Node", "DisruptionTerminating", "can be packed for less").map(drop)
+}
+
 pub fn a_changed_image_rolls_the_nodes_within_their_budget(world: &mut World) -> Result<()> {
     let web = deployment("web", 4, "1200m");
     world.create(&[class("general"), pool_of(&["m5.large"], "0"), web])?;

@@ -88,7 +88,10 @@ fn the_first_disruption_differs_from_karpenters_only_where_that_is_explained() {
     let (mut differing, mut at_once) = (BTreeSet::new(), 0);
     for (seed, runs) in &by_seed {
         let scenario = disruption::scenario(*seed).unwrap();
-        assert!(runs.iter().all(|run| run.digest == disruption::digest(&scenario)), "seed {seed} is no longer what was recorded");
+        assert!(
+            runs.iter().all(|run| run.digest == disruption::digest(&scenario)),
+            "seed {seed} is no longer what was recorded"
+        );
         let predicted = disruption::predict(&scenario).unwrap();
         match runs.iter().position(|run| disruption::agree(predicted.as_ref(), run.command.as_ref())) {
             Some(run) => at_once += usize::from(run == 0),
@@ -96,15 +99,32 @@ fn the_first_disruption_differs_from_karpenters_only_where_that_is_explained() {
         }
     }
     let kinds: Counts = count(by_seed.values().map(|runs| match &runs[0].command {
-        Some(it) => format!("{} {} for {}", it.reason, if it.nodes.len() == 1 { "one" } else { "several" }, it.replacements.len().min(1)),
+        Some(it) => format!(
+            "{} {} for {}",
+            it.reason,
+            if it.nodes.len() == 1 { "one" } else { "several" },
+            it.replacements.len().min(1)
+        ),
         None => "nothing".into(),
     }));
-    println!("{} scenarios: {at_once} agree on the first run, and {} differ on all\n{kinds:?}", by_seed.len(), differing.len());
+    println!(
+        "{} scenarios: {at_once} agree on the first run, and {} differ on all\n{kinds:?}",
+        by_seed.len(),
+        differing.len()
+    );
 
     let hint = "`cargo run -p dryfit-conformance --bin record -- show-disruption SEED` prints a scenario";
     assert_eq!(differing, explained.keys().collect(), "{hint}");
     assert!(by_seed.len() >= 100 && 100 * differing.len() <= 5 * by_seed.len(), "at least 95% must agree");
-    for kind in ["nothing", "Drifted one for 1", "Empty one for 0", "Underutilized one for 0", "Underutilized one for 1", "Underutilized several for 0", "Underutilized several for 1"] {
+    for kind in [
+        "nothing",
+        "Drifted one for 1",
+        "Empty one for 0",
+        "Underutilized one for 0",
+        "Underutilized one for 1",
+        "Underutilized several for 0",
+        "Underutilized several for 1",
+    ] {
         assert!(kinds.get(kind) >= Some(&3), "too few scenarios have {kind}");
     }
 }

@@ -12,6 +12,7 @@ mod instance_types;
 mod manifests;
 mod node;
 mod notice;
+mod packing;
 mod parts;
 mod placement;
 mod pods;
@@ -53,6 +54,7 @@ pub fn page(linked: Linked) -> impl IntoView {
                     <what_if::WhatIf session />
                     <findings::Findings session />
                     <placement::Placement session />
+                    <packing::Packing session />
                     <consolidation::Consolidation session />
                     <instance_types::InstanceTypes session />
                 </div>

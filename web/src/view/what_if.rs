@@ -2,7 +2,7 @@
 
 use dryfit_engine::catalog::REGIONS;
 use dryfit_engine::report::{Plan, Workload};
-use dryfit_engine::{Options, Replicas};
+use dryfit_engine::{Options, Packing, Replicas};
 use leptos::prelude::*;
 use leptos::web_sys::HtmlInputElement;
 
@@ -27,6 +27,8 @@ pub fn WhatIf(session: Session) -> impl IntoView {
     let reset = move |_| change(session, |options| Control::ALL.iter().for_each(|it| it.clear(options)));
     let corrected = "Mend two of Karpenter's faults: use offerings that have no published price, and keep a \
                      NodeClaim under the cap on requirements";
+    let cheapest = "Choose types and pack pods by price, as dryfit's own provisioner can. Karpenter does not";
+    let pack = |options: &mut Options, on: bool| options.pack(on.then(|| options.cheapest()));
     let no_spot = "No spot node can be launched, and those of the input are reclaimed";
     view! {
         <section class="what-if" aria-labelledby="what-if" node_ref=section>
@@ -49,6 +51,7 @@ pub fn WhatIf(session: Session) -> impl IntoView {
                 {region(session)}
                 {version(session)}
                 {switch(session, "Corrected", corrected, |it| it.corrected, |it, on| it.corrected = on)}
+                {switch(session, "Cheapest packing", cheapest, |it| it.packing == Packing::Cheapest, pack)}
             </div>
             {changes(session, in_sight)}
         </section>

@@ -21,7 +21,9 @@ pub fn run(args: &ConsolidateArgs, terminal: &Terminal) -> Result<bool> {
     let mut report = simulation.consolidate(args.at.unwrap_or_else(now));
     let passes = no_errors(&report.findings) && report.actions.iter().all(|it| it.stranded.is_empty());
     keep_nodes(&mut report, &args.nodes)?;
-    terminal.print(args.output, &report, |page| text::consolidation(page, &report, !args.nodes.is_empty(), &files.sources))?;
+    terminal.print(args.output, &report, |page| {
+        text::consolidation(page, &report, !args.nodes.is_empty(), &files.sources)
+    })?;
     Ok(warnings_pass(&report.findings, &settings, terminal) && passes)
 }
 
@@ -31,7 +33,11 @@ fn keep_nodes(report: &mut Consolidation, names: &[String]) -> Result<()> {
         ensure!(
             known().any(|it| it == name),
             "There is no node \"{name}\". The input has {}.",
-            if report.before.is_empty() { "none".into() } else { text::words::list(report.before.iter().map(|it| &it.name), 5) }
+            if report.before.is_empty() {
+                "none".into()
+            } else {
+                text::words::list(report.before.iter().map(|it| &it.name), 5)
+            }
         );
     }
     if !names.is_empty() {

@@ -71,7 +71,14 @@ pub fn headline(diff: &Diff) -> String {
     }];
     let deleted = diff.new_findings.iter().filter(|it| it.code == "pool-deleted").count();
     if deleted > 0 {
-        parts.insert(0, format!("Deleting {} removes ALL {} nodes, outside any budget", count(deleted, "NodePool"), if deleted == 1 { "its" } else { "their" }));
+        parts.insert(
+            0,
+            format!(
+                "Deleting {} removes ALL {} nodes, outside any budget",
+                count(deleted, "NodePool"),
+                if deleted == 1 { "its" } else { "their" }
+            ),
+        );
         parts[1] = parts[1].replace("No pod", "no pod").replace("The pods", "the pods");
     }
     for (removal, verb) in [(Removal::Drift, "would"), (Removal::PossibleDrift, "may")] {
@@ -190,10 +197,19 @@ pub fn listings(diff: &Diff) -> Vec<Listing> {
             (None, _) => "fit".into(),
         };
         let pods = format!("{} {outcome}", number(it.pods));
-        vec![it.node.clone(), it.instance_type.clone().unwrap_or_default(), pods.trim().into(), it.cause.clone()]
+        vec![
+            it.node.clone(),
+            it.instance_type.clone().unwrap_or_default(),
+            pods.trim().into(),
+            it.cause.clone(),
+        ]
     });
     let listings = [
-        Listing { title: "Running nodes that go", columns: &["Node", "Type", "Pods", "Because"], rows: removed.collect() },
+        Listing {
+            title: "Running nodes that go",
+            columns: &["Node", "Type", "Pods", "Because"],
+            rows: removed.collect(),
+        },
         Listing {
             title: "Workloads",
             columns: &["Name", "Kind", "Placed", "Pending", "Change"],

@@ -65,13 +65,22 @@ fn headline(page: &mut Page, report: &Consolidation) {
         let estimated = nodes.iter().any(|it| it.price_source != Some(PriceSource::Listed));
         format!("{} for {}", count(nodes.len(), "node"), hourly(cost, currency, estimated))
     };
-    let (before, after) = (side(&report.before, summary.hourly_cost_before), side(&report.after, summary.hourly_cost_after));
+    let (before, after) =
+        (side(&report.before, summary.hourly_cost_before), side(&report.after, summary.hourly_cost_after));
     page.paragraph(2, PLAIN, &if is_unchanged { before } else { format!("{before} → {after}") });
     let planned = report.before.iter().filter(|it| it.new).count();
     if planned > 0 {
-        page.paragraph(2, PLAIN, &format!("That starts from the plan, which launches {}", count(planned, "node")));
+        page.paragraph(
+            2,
+            PLAIN,
+            &format!("That starts from the plan, which launches {}", count(planned, "node")),
+        );
     }
-    page.paragraph(2, DIM, &format!("{}, Karpenter {}, at {}", report.region, report.karpenter_version, report.at));
+    page.paragraph(
+        2,
+        DIM,
+        &format!("{}, Karpenter {}, at {}", report.region, report.karpenter_version, report.at),
+    );
 }
 
 fn step(page: &mut Page, label: &str, action: &Action, currency: &str) {
@@ -96,10 +105,13 @@ fn kept(page: &mut Page, report: &Consolidation, narrowed: bool, prices: &mut Pr
     let most = if narrowed { kept.len() } else { MOST_KEPT };
     if kept.len() > most {
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-        kept.iter().flat_map(|it| it.reasons.first()).for_each(|it| *counts.entry(&it.code).or_default() += 1);
+        kept.iter()
+            .flat_map(|it| it.reasons.first())
+            .for_each(|it| *counts.entry(&it.code).or_default() += 1);
         let mut counts = Vec::from_iter(counts);
         counts.sort_by_key(|&(_, nodes)| Reverse(nodes));
-        let counts = list(counts.iter().map(|(code, nodes)| format!("{} {code}", number(nodes))), counts.len());
+        let counts =
+            list(counts.iter().map(|(code, nodes)| format!("{} {code}", number(nodes))), counts.len());
         page.paragraph(2, PLAIN, &format!("By first reason: {counts}. --node NAME shows any one of them."));
         page.gap();
     }
@@ -125,7 +137,8 @@ fn kept(page: &mut Page, report: &Consolidation, narrowed: bool, prices: &mut Pr
 
 /// As in `m5.large, on-demand, $0.0960 an hour, 40% of its CPU and 12% of its memory requested`.
 fn traits(node: &Node, prices: &mut Prices) -> String {
-    let price = node.hourly_price.map(|_| format!("{} an hour", prices.show(node.hourly_price, node.price_source)));
+    let price =
+        node.hourly_price.map(|_| format!("{} an hour", prices.show(node.hourly_price, node.price_source)));
     let [cpu, memory] = ["cpu", "memory"].map(|it| node.utilization.get(it).copied().unwrap_or(0));
     let parts = [
         node.instance_type.clone(),

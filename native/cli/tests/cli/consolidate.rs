@@ -3,7 +3,7 @@
 use super::*;
 
 /// Three m5.xlarge nodes with one small pod each, of which the pod on `held` may not be disrupted.
-fn cluster() -> String {
+pub fn cluster() -> String {
     let node = |name: &str, annotations: &str| {
         format!(
             "---\napiVersion: v1\nkind: Node\nmetadata:\n  name: {name}\n  creationTimestamp: '2026-01-01T00:00:00Z'\n  labels: \
@@ -38,7 +38,10 @@ fn the_text_has_the_saving_the_steps_and_each_reason_with_its_line() {
 fn the_json_has_the_fixed_fields() {
     let report = piped("consolidate - --at 2026-01-02T00:00:00Z -o json", &cluster()).json();
     let (action, kept) = (&report["actions"][0], &report["kept"][0]);
-    assert_eq!((&action["kind"], &action["nodes"][0], &action["hourlySaving"]), (&"delete".into(), &"a".into(), &0.192.into()));
+    assert_eq!(
+        (&action["kind"], &action["nodes"][0], &action["hourlySaving"]),
+        (&"delete".into(), &"a".into(), &0.192.into())
+    );
     assert!(items(&action["replacements"]).is_empty());
     assert_eq!((&kept["node"], &kept["reasons"][0]["code"]), (&"held".into(), &"do-not-disrupt".into()));
 }

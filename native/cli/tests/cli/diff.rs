@@ -124,3 +124,22 @@ fn as_text() {
 fn as_markdown() {
     assert_snapshot!(diff(&working(), &misspelt(), "--region us-west-2 -o markdown").stdout);
 }
+
+#[test]
+fn deleting_a_pool_is_the_headline_and_its_nodes_are_listed() {
+    let old = crate::consolidate::cluster();
+    let new = old.replacen("name: general", "name: renamed", 1);
+    let run = diff(&old, &new, "");
+    assert!(
+        run.stdout.starts_with("! Deleting 1 NodePool removes ALL its nodes, outside any budget"),
+        "{}",
+        run.stdout
+    );
+    let held = run.stdout.lines().find(|line| line.trim_start().starts_with("held")).unwrap();
+    assert!(
+        held.contains("1 fit, but held: do-not-disrupt") && held.contains("NodePool general is deleted"),
+        "{held}"
+    );
+    assert!(diff(&old, &new, "-o markdown").stdout.contains("#### Running nodes that go"));
+    assert_eq!((run.status, diff(&old, &new, "--deny warnings").status), (0, 1));
+}

@@ -238,8 +238,14 @@ impl Settings {
             );
         }
         let Planning { packing, max_node_cpu, min_spot_types, .. } = self.planning;
-        ensure!(packing == Packing::Karpenter || self.mode == Mode::Provision, "--packing cheapest needs --mode provision, since advice predicts Karpenter");
-        ensure!(packing == Packing::Cheapest || max_node_cpu.or(min_spot_types).is_none(), "--max-node-cpu and --min-spot-types need --packing cheapest");
+        ensure!(
+            packing == Packing::Karpenter || self.mode == Mode::Provision,
+            "--packing cheapest needs --mode provision, since advice predicts Karpenter"
+        );
+        ensure!(
+            packing == Packing::Cheapest || max_node_cpu.or(min_spot_types).is_none(),
+            "--max-node-cpu and --min-spot-types need --packing cheapest"
+        );
         ensure!(lease_duration.subsec_nanos() == 0, "--lease-duration must be whole seconds");
         ensure!(
             *lease_renew_interval * 2 <= *lease_duration,

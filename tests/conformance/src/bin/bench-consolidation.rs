@@ -52,11 +52,17 @@ fn verdicts(seed: u64, percent: u32, now: Time) -> Result<f64> {
             object["status"] = json!({"subnets": subnets});
         } else if object["kind"] == "Pod" {
             let owner = object["metadata"]["labels"]["app"].clone();
-            object["metadata"]["ownerReferences"] = json!([{"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": owner, "controller": true}]);
+            object["metadata"]["ownerReferences"] =
+                json!([{"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": owner, "controller": true}]);
         }
     }
     let objects = objects.iter().map(|it| Object::read(&it.to_string()).context("an object is not read"));
-    let situation = Situation { objects: objects.collect::<Result<_>>()?, catalog, settings: Settings::default(), account: Default::default() };
+    let situation = Situation {
+        objects: objects.collect::<Result<_>>()?,
+        catalog,
+        settings: Settings::default(),
+        account: Default::default(),
+    };
     let (mut times, mut free) = (Vec::new(), 0);
     for _ in 0..RUNS {
         let start = Instant::now();
@@ -66,7 +72,10 @@ fn verdicts(seed: u64, percent: u32, now: Time) -> Result<f64> {
         free = verdicts.iter().filter(|it| it.command.is_some()).count();
     }
     times.sort_by(f64::total_cmp);
-    println!("1,000 nodes and 30,000 pods, {percent}% full: {free} can go; all verdicts take {:.0} ms", times[RUNS / 2] * 1e3);
+    println!(
+        "1,000 nodes and 30,000 pods, {percent}% full: {free} can go; all verdicts take {:.0} ms",
+        times[RUNS / 2] * 1e3
+    );
     Ok(times[RUNS / 2])
 }
 

@@ -134,7 +134,11 @@ fn show_disruption(seed: u64) -> Result<()> {
     for run in disruption::runs()?.iter().filter(|it| it.seed == seed) {
         println!("# Karpenter: {}", serde_json::to_string(&run.command)?);
     }
-    print!("# dryfit: {}\n{}", serde_json::to_string(&disruption::predict(&scenario)?)?, scenario.manifest()?);
+    print!(
+        "# dryfit: {}\n{}",
+        serde_json::to_string(&disruption::predict(&scenario)?)?,
+        scenario.manifest()?
+    );
     Ok(())
 }
 

@@ -54,7 +54,10 @@ pub fn folder() -> PathBuf {
 
 /// In the order that they were made.
 pub fn runs() -> Result<Vec<Run>> {
-    Ok(fs::read_to_string(folder().join("runs.jsonl"))?.lines().map(serde_json::from_str).collect::<Result<_, _>>()?)
+    Ok(fs::read_to_string(folder().join("runs.jsonl"))?
+        .lines()
+        .map(serde_json::from_str)
+        .collect::<Result<_, _>>()?)
 }
 
 impl Run {
@@ -80,15 +83,25 @@ pub fn digest(scenario: &Recording) -> String {
 pub fn predict(recording: &Recording) -> Result<Option<Command>> {
     let mut options = recording.options.clone();
     options.fixes = Effort::None;
-    let scenario = Scenario { region: REGION.into(), objects: recording.objects.clone(), options, features: BTreeSet::new() };
-    let preview = Simulation::run(scenario.input(), recording.catalog()?, &scenario.options)?.consolidate(AT.parse()?);
+    let scenario = Scenario {
+        region: REGION.into(),
+        objects: recording.objects.clone(),
+        options,
+        features: BTreeSet::new(),
+    };
+    let preview =
+        Simulation::run(scenario.input(), recording.catalog()?, &scenario.options)?.consolidate(AT.parse()?);
     Ok(preview.actions.into_iter().next().map(|action| {
         let replacements = action.replacements.into_iter().map(|it| Replacement {
             pool: it.node_pool.unwrap_or_default(),
             may_be_spot: it.capacity_type.is_some_and(|it| it.as_str() == "spot"),
             types: it.instance_type.unwrap_or_default(),
         });
-        Command { reason: action.method.reason().into(), nodes: action.nodes.into_iter().collect(), replacements: replacements.collect() }
+        Command {
+            reason: action.method.reason().into(),
+            nodes: action.nodes.into_iter().collect(),
+            replacements: replacements.collect(),
+        }
     }))
 }
 
@@ -96,9 +109,17 @@ pub fn predict(recording: &Recording) -> Result<Option<Command>> {
 pub fn agree(predicted: Option<&Command>, real: Option<&Command>) -> bool {
     let (Some(predicted), Some(real)) = (predicted, real) else { return predicted == real };
     let becomes = |claim: &Replacement, node: &Replacement| {
-        (&claim.pool, claim.may_be_spot) == (&node.pool, node.may_be_spot) && claim.types.split(' ').any(|it| it == node.types)
+        (&claim.pool, claim.may_be_spot) == (&node.pool, node.may_be_spot)
+            && claim.types.split(' ').any(|it| it == node.types)
     };
-    (&predicted.reason, &predicted.nodes, predicted.replacements.len()) == (&real.reason, &real.nodes, real.replacements.len())
-        && predicted.replacements.iter().all(|node| real.replacements.iter().any(|claim| becomes(claim, node)))
-        && real.replacements.iter().all(|claim| predicted.replacements.iter().any(|node| becomes(claim, node)))
+    (&predicted.reason, &predicted.nodes, predicted.replacements.len())
+        == (&real.reason, &real.nodes, real.replacements.len())
+        && predicted
+            .replacements
+            .iter()
+            .all(|node| real.replacements.iter().any(|claim| becomes(claim, node)))
+        && real
+            .replacements
+            .iter()
+            .all(|claim| predicted.replacements.iter().any(|node| becomes(claim, node)))
 }

@@ -15,13 +15,27 @@ use super::{Verdict, ensure, filters, violation};
 const DO_NOT_DISRUPT: &str = "karpenter.sh/do-not-disrupt";
 
 pub fn replay(cluster: &mut Cluster, preview: &Consolidation) -> Verdict {
-    ensure!(preview.findings.iter().all(|it| it.code != "plan-incomplete"), "no-rest", "after {} actions", preview.actions.len());
+    ensure!(
+        preview.findings.iter().all(|it| it.code != "plan-incomplete"),
+        "no-rest",
+        "after {} actions",
+        preview.actions.len()
+    );
     for action in &preview.actions {
-        let in_context = |it: super::Violation| violation!(it.rule, "{:?} of {:?}: {}", action.method, action.nodes, it.detail);
+        let in_context = |it: super::Violation| {
+            violation!(it.rule, "{:?} of {:?}: {}", action.method, action.nodes, it.detail)
+        };
         check_leave(cluster, action).and_then(|()| apply(cluster, action)).map_err(in_context)?;
     }
-    let (found, expected): (Vec<_>, Vec<_>) = (preview.after.iter().map(|it| &it.name).collect(), cluster.nodes.iter().map(|it| &it.name).collect());
-    ensure!(found.len() == expected.len() && found.iter().all(|it| expected.contains(it)), "node-list", "{found:?}, not {expected:?}");
+    let (found, expected): (Vec<_>, Vec<_>) = (
+        preview.after.iter().map(|it| &it.name).collect(),
+        cluster.nodes.iter().map(|it| &it.name).collect(),
+    );
+    ensure!(
+        found.len() == expected.len() && found.iter().all(|it| expected.contains(it)),
+        "node-list",
+        "{found:?}, not {expected:?}"
+    );
     Ok(())
 }
 
@@ -29,30 +43,53 @@ pub fn replay(cluster: &mut Cluster, preview: &Consolidation) -> Verdict {
 fn check_leave(cluster: &Cluster, action: &Action) -> Verdict {
     let (objects, mut by_pool) = (&cluster.scenario.objects, BTreeMap::<&str, usize>::new());
     let is_protected = |kind, space: &str, wanted: &str| {
-        of_kind(objects, kind).any(|it| namespace(it) == space && name(it) == wanted && it["metadata"]["annotations"][DO_NOT_DISRUPT] == "true")
+        of_kind(objects, kind).any(|it| {
+            namespace(it) == space
+                && name(it) == wanted
+                && it["metadata"]["annotations"][DO_NOT_DISRUPT] == "true"
+        })
     };
     for node in &action.nodes {
         let node = cluster.node(node)?;
-        *by_pool.entry(node.label(NODE_POOL).ok_or_else(|| violation!("unmanaged-node", "{}", node.name))?).or_default() += 1;
+        *by_pool
+            .entry(node.label(NODE_POOL).ok_or_else(|| violation!("unmanaged-node", "{}", node.name))?)
+            .or_default() += 1;
         ensure!(!is_protected("Node", "default", &node.name), "do-not-disrupt", "{}", node.name);
         for pod in cluster.pods_on(node) {
-            ensure!(!is_protected("Pod", &pod.namespace, &pod.id[pod.namespace.len() + 1..]), "do-not-disrupt", "{}", pod.id);
-            let mut budgets = of_kind(objects, "PodDisruptionBudget").filter(|it| namespace(it) == pod.namespace && it["status"]["disruptionsAllowed"] == 0);
-            ensure!(!budgets.any(|it| selects(&it["spec"]["selector"], &pod.labels)), "pod-disruption-budget", "{}", pod.id);
+            ensure!(
+                !is_protected("Pod", &pod.namespace, &pod.id[pod.namespace.len() + 1..]),
+                "do-not-disrupt",
+                "{}",
+                pod.id
+            );
+            let mut budgets = of_kind(objects, "PodDisruptionBudget")
+                .filter(|it| namespace(it) == pod.namespace && it["status"]["disruptionsAllowed"] == 0);
+            ensure!(
+                !budgets.any(|it| selects(&it["spec"]["selector"], &pod.labels)),
+                "pod-disruption-budget",
+                "{}",
+                pod.id
+            );
         }
     }
     for (pool, leaving) in by_pool {
         let rules = &cluster.pool(pool)?.spec["disruption"];
         let size = cluster.nodes.iter().filter(|it| it.label(NODE_POOL) == Some(pool)).count();
         // The scenarios' schedules are always open.
-        let applies = |it: &&Value| it["reasons"].is_null() || items(&it["reasons"]).iter().any(|it| it == action.method.reason());
+        let applies = |it: &&Value| {
+            it["reasons"].is_null() || items(&it["reasons"]).iter().any(|it| it == action.method.reason())
+        };
         let allows = |nodes: &str| match nodes.strip_suffix('%') {
             Some(percent) => (size * percent.parse::<usize>().expect("a percentage")).div_ceil(100),
             None => nodes.parse().expect("a count"),
         };
         let most = items(&rules["budgets"]).iter().filter(applies).map(|it| allows(text(&it["nodes"]))).min();
         let most = if rules["budgets"].is_null() { Some(allows("10%")) } else { most };
-        ensure!(most.is_none_or(|most| leaving <= most), "budget", "{leaving} of the {size} nodes of {pool} go");
+        ensure!(
+            most.is_none_or(|most| leaving <= most),
+            "budget",
+            "{leaving} of the {size} nodes of {pool} go"
+        );
         let is_allowed = match action.method {
             Method::Expiry | Method::Drift => true,
             _ if rules["consolidateAfter"] == "Never" => false,
@@ -93,7 +130,12 @@ fn apply(cluster: &mut Cluster, action: &Action) -> Verdict {
     stranded.sort();
     ensure!(evicted == stranded, "pod-lost", "{evicted:?} have no node");
     let tolerance = PRICE_TOLERANCE * (action.nodes.len() + action.replacements.len()) as f64;
-    ensure!((old - new - action.hourly_saving).abs() <= tolerance, "saving", "{old} - {new} is not {}", action.hourly_saving);
+    ensure!(
+        (old - new - action.hourly_saving).abs() <= tolerance,
+        "saving",
+        "{old} - {new} is not {}",
+        action.hourly_saving
+    );
     if ![Method::Drift, Method::Expiry].contains(&action.method) {
         ensure!(stranded.is_empty(), "pod-stranded", "{stranded:?}");
         ensure!(new < old, "not-cheaper", "{new} for {old}");
@@ -118,8 +160,18 @@ fn launch(cluster: &mut Cluster, it: &report::Node) -> Verdict<f64> {
         attach_limits: BTreeMap::new(),
         price: None,
     };
-    ensure!(reported(&it.allocatable).get("memory") == node.allocatable.get("memory"), "node-size", "{}", it.name);
-    ensure!(super::matching::all_hold(&pool.requirements, &node.labels), "pool-requirements", "{:?}", node.labels);
+    ensure!(
+        reported(&it.allocatable).get("memory") == node.allocatable.get("memory"),
+        "node-size",
+        "{}",
+        it.name
+    );
+    ensure!(
+        super::matching::all_hold(&pool.requirements, &node.labels),
+        "pool-requirements",
+        "{:?}",
+        node.labels
+    );
     let price = price(cluster, &node)?;
     for mut pod in cluster.daemons.clone() {
         filters::check(cluster, &pod, &node)?;
@@ -133,6 +185,9 @@ fn launch(cluster: &mut Cluster, it: &report::Node) -> Verdict<f64> {
 fn price(cluster: &Cluster, node: &Node) -> Verdict<f64> {
     let pool = cluster.pool(node.label(NODE_POOL).unwrap_or_default())?;
     let offerings = pool.instance_type(node.label(INSTANCE_TYPE).unwrap_or_default()).map(|it| &it.offerings);
-    let offering = offerings.into_iter().flatten().find(|it| [ZONE, CAPACITY_TYPE].iter().all(|key| it.label(key) == node.label(key)));
+    let offering = offerings
+        .into_iter()
+        .flatten()
+        .find(|it| [ZONE, CAPACITY_TYPE].iter().all(|key| it.label(key) == node.label(key)));
     offering.map(|it| it.price).ok_or_else(|| violation!("launch-offering", "{} is not sold", node.name))
 }

@@ -10,7 +10,11 @@ use crate::seeds;
 /// Every other one is under the cheapest packing, and some of those have a cap on size.
 fn scenario(seed: u64) -> Scenario {
     let catalog = catalog("me-south-1");
-    let mut scenario = if seed % 20 < 2 { running::fragmented(seed, &catalog, 14) } else { running::small(seed, &catalog, true) };
+    let mut scenario = if seed % 20 < 2 {
+        running::fragmented(seed, &catalog, 14)
+    } else {
+        running::small(seed, &catalog, true)
+    };
     if seed % 2 == 1 {
         (scenario.options.packing, scenario.options.packing_steps) = (Packing::Cheapest, Some(1_000_000));
         scenario.options.max_node_cpu = (seed % 10 == 3).then_some(4);
@@ -67,8 +71,13 @@ fn the_checker_refuses_a_step_that_is_tampered_with() {
     };
     assert_eq!(rule(&|it| _ = it.actions[0].moves.pop()), "pod-lost");
     assert_eq!(rule(&|it| it.actions[0].hourly_saving += 0.01), "saving");
-    assert_eq!(rule(&|it| it.actions[0].nodes = it.before[..3].iter().map(|it| it.name.clone()).collect()), "budget");
+    assert_eq!(
+        rule(&|it| it.actions[0].nodes = it.before[..3].iter().map(|it| it.name.clone()).collect()),
+        "budget"
+    );
     let smallest = preview.after.iter().filter(|it| !it.new).max_by_key(|it| it.utilization["cpu"]).unwrap();
-    let crowd = |it: &mut Consolidation| it.actions.iter_mut().flat_map(|it| &mut it.moves).for_each(|it| it.node.clone_from(&smallest.name));
+    let crowd = |it: &mut Consolidation| {
+        it.actions.iter_mut().flat_map(|it| &mut it.moves).for_each(|it| it.node.clone_from(&smallest.name))
+    };
     assert!(["NodeResourcesFit", "PodTopologySpread", "InterPodAffinity"].contains(&rule(&crowd)));
 }

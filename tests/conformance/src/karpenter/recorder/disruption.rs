@@ -12,7 +12,8 @@ use crate::karpenter::objects::{INSTANCE_TYPE, NODE_POOL, items, name, of_kind, 
 use crate::karpenter::recording::Recording;
 
 /// It grows once the last of Karpenter's methods has been tried.
-const LAST_METHOD: &str = "karpenter_voluntary_disruption_decision_evaluation_duration_seconds_count{consolidation_type=\"single\"";
+const LAST_METHOD: &str =
+    "karpenter_voluntary_disruption_decision_evaluation_duration_seconds_count{consolidation_type=\"single\"";
 /// How long the NodeClaims must stay the same before their conditions count as set.
 const QUIET: Duration = Duration::from_secs(3);
 
@@ -25,7 +26,8 @@ impl Recorder {
         self.aws.open_account(&json!({"scenario": spec, "launchingPools": [], "pricesFirst": true, "kubernetesVersion": version}))?;
         stage::create_all(client, scenario, true)?;
         client.create(&passes::gate())?;
-        let (mut karpenter, _) = controller::start(&self.karpenter, &self.plane, &self.aws.endpoint, scenario)?;
+        let (mut karpenter, _) =
+            controller::start(&self.karpenter, &self.plane, &self.aws.endpoint, scenario)?;
         wait("the pools' readiness", || karpenter.ensure_running().and_then(|()| settle::pools(client)))?;
         await_conditions(client)?;
         client.remove(&passes::gate())?;
@@ -33,7 +35,11 @@ impl Recorder {
         let logged = wait("a disruption", || {
             // Asked first, since a command is logged before its method ends.
             let is_over = metrics::value(&metrics::page()?, LAST_METHOD).is_some();
-            let line = karpenter.log().lines().find(|it| it.contains("disrupting node(s)")).map(serde_json::from_str::<Value>);
+            let line = karpenter
+                .log()
+                .lines()
+                .find(|it| it.contains("disrupting node(s)"))
+                .map(serde_json::from_str::<Value>);
             Ok((is_over || line.is_some()).then_some(line.transpose()?))
         })?;
         let Some(logged) = logged else { return Ok(None) };
@@ -45,7 +51,10 @@ impl Recorder {
         })?;
         Ok(Some(Command {
             reason: text(&logged["command"]).split_once('/').context("a command has no reason")?.0.into(),
-            nodes: items(&logged["disrupted-nodes"]).iter().map(|it| text(&it["Node"]["name"]).into()).collect(),
+            nodes: items(&logged["disrupted-nodes"])
+                .iter()
+                .map(|it| text(&it["Node"]["name"]).into())
+                .collect(),
             replacements: claims[..count].iter().map(replacement).collect(),
         }))
     }

@@ -81,7 +81,8 @@ pub fn first_pass(tools: &Tools, manifest: &str) -> Result<Timing> {
 /// The provisioner's count and sum.
 fn histogram() -> Result<Option<(f64, f64)>> {
     let page = metrics::page()?;
-    let value = |part: &str| metrics::value(&page, &format!("{HISTOGRAM}_{part}{{controller=\"provisioner\"}} "));
+    let value =
+        |part: &str| metrics::value(&page, &format!("{HISTOGRAM}_{part}{{controller=\"provisioner\"}} "));
     Ok(value("count").zip(value("sum")))
 }
 

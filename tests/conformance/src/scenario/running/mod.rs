@@ -61,7 +61,8 @@ struct Group {
 pub fn small(seed: u64, catalog: &Catalog, with_pending: bool) -> Scenario {
     let mut cluster = Running::new(seed, catalog);
     for name in ["general", "batch"].into_iter().take(cluster.pick(&[1, 1, 1, 2])) {
-        let capacity_types: [&[&str]; 5] = [&["on-demand"], &["on-demand"], &["on-demand"], &["spot"], &["spot", "on-demand"]];
+        let capacity_types: [&[&str]; 5] =
+            [&["on-demand"], &["on-demand"], &["on-demand"], &["spot"], &["spot", "on-demand"]];
         let capacity_types = cluster.pick(&capacity_types);
         cluster.add_pool(name, capacity_types);
     }
@@ -123,12 +124,26 @@ impl<'a> Running<'a> {
             json!({"id": super::account::subnet_id(at), "zone": zone.name, "zoneID": zone.id, "tags": {"karpenter.sh/discovery": "dryfit"}})
         });
         let account = json!({"region": catalog.region, "subnets": Vec::from_iter(subnets)});
-        Self { has_daemon: rng.bool(), rng, catalog, account, pools: vec![], nodes: vec![], groups: vec![], others: vec![] }
+        Self {
+            has_daemon: rng.bool(),
+            rng,
+            catalog,
+            account,
+            pools: vec![],
+            nodes: vec![],
+            groups: vec![],
+            others: vec![],
+        }
     }
 
     fn finish(self) -> Scenario {
         let region = self.catalog.region.clone();
-        Scenario { region, objects: objects::all(&self), options: Options::default(), features: BTreeSet::new() }
+        Scenario {
+            region,
+            objects: objects::all(&self),
+            options: Options::default(),
+            features: BTreeSet::new(),
+        }
     }
 
     fn chance(&mut self, percent: u32) -> bool {
@@ -174,16 +189,28 @@ impl<'a> Running<'a> {
         let instance_type = self.sold_type(&["c5", "c6i", "m5", "m6i", "m7i", "r5", "r6i"], vcpus);
         let (pool, zone) = (self.rng.u32(0..self.pools.len() as u32) as usize, self.rng.u32(0..3) as usize);
         let capacity_type = self.pick(self.pools[pool].capacity_types);
-        self.nodes.push(Node { pool, instance_type, zone, capacity_type, pods: vec![], patch: json!({}), is_drifted: false });
+        self.nodes.push(Node {
+            pool,
+            instance_type,
+            zone,
+            capacity_type,
+            pods: vec![],
+            patch: json!({}),
+            is_drifted: false,
+        });
     }
 
     /// One that all three zones sell both ways.
     fn sold_type(&mut self, families: &[&str], vcpus: std::ops::RangeInclusive<u32>) -> &'a InstanceType {
-        let is_sold = |it: &InstanceType, zone, way| it.offerings.iter().any(|it| (it.zone, it.capacity_type) == (zone, way));
+        let is_sold = |it: &InstanceType, zone, way| {
+            it.offerings.iter().any(|it| (it.zone, it.capacity_type) == (zone, way))
+        };
         let suits = |it: &&InstanceType| {
             it.name.split_once('.').is_some_and(|it| families.contains(&it.0) && it.1.ends_with("large"))
                 && vcpus.contains(&it.vcpus)
-                && (0..3).all(|zone| is_sold(it, zone, CapacityType::Spot) && is_sold(it, zone, CapacityType::OnDemand))
+                && (0..3).all(|zone| {
+                    is_sold(it, zone, CapacityType::Spot) && is_sold(it, zone, CapacityType::OnDemand)
+                })
         };
         self.pick(&Vec::from_iter(self.catalog.types.iter().filter(suits)))
     }
@@ -196,8 +223,14 @@ impl<'a> Running<'a> {
         while self.nodes[at].pods.len() < most_pods && misses < 8 {
             let drawn = self.rng.u32(0..self.groups.len() as u32) as usize;
             let (group, node) = (&self.groups[drawn], &mut self.nodes[at]);
-            let is_welcome = group.zone.is_none_or(|it| it == node.zone) && !(group.is_solitary && node.pods.contains(&drawn));
-            match left.0.checked_sub(group.size.0).zip(left.1.checked_sub(group.size.1)).filter(|_| is_welcome) {
+            let is_welcome = group.zone.is_none_or(|it| it == node.zone)
+                && !(group.is_solitary && node.pods.contains(&drawn));
+            match left
+                .0
+                .checked_sub(group.size.0)
+                .zip(left.1.checked_sub(group.size.1))
+                .filter(|_| is_welcome)
+            {
                 Some(rest) => {
                     left = rest;
                     node.pods.push(drawn);

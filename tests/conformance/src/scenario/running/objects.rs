@@ -23,11 +23,14 @@ pub fn group_name(at: usize) -> String {
 pub(super) fn all(cluster: &Running) -> Vec<Value> {
     let mut objects = vec![json!({"apiVersion": "dryfit/v1", "kind": "Scenario", "spec": cluster.account})];
     objects.push(object("karpenter.k8s.aws/v1", "EC2NodeClass", "default", classes::default()));
-    objects.extend(cluster.pools.iter().map(|it| object("karpenter.sh/v1", "NodePool", it.name, it.spec.clone())));
+    objects.extend(
+        cluster.pools.iter().map(|it| object("karpenter.sh/v1", "NodePool", it.name, it.spec.clone())),
+    );
     objects.extend(cluster.others.iter().cloned());
     if cluster.has_daemon {
         let labels = json!({GROUP_LABEL: "agent"});
-        let template = json!({"metadata": {"labels": labels}, "spec": {"containers": [container("main", DAEMON)]}});
+        let template =
+            json!({"metadata": {"labels": labels}, "spec": {"containers": [container("main", DAEMON)]}});
         let spec = json!({"selector": {"matchLabels": labels}, "template": template});
         objects.push(namespaced("apps/v1", "DaemonSet", "default", "agent", spec));
     }
@@ -35,15 +38,19 @@ pub(super) fn all(cluster: &Running) -> Vec<Value> {
     let mut pod = |at: usize| {
         let (group, name) = (&cluster.groups[at], group_name(at));
         count += 1;
-        let mut pod = namespaced("v1", "Pod", "default", &format!("{name}-{count}"), json!({"containers": [container("main", group.size)]}));
+        let mut pod = namespaced(
+            "v1",
+            "Pod",
+            "default",
+            &format!("{name}-{count}"),
+            json!({"containers": [container("main", group.size)]}),
+        );
         pod["metadata"]["labels"] = json!({GROUP_LABEL: name});
         apply(&pod, &group.patch)
     };
     for (at, node) in cluster.nodes.iter().enumerate() {
         let name = format!("node-{}", at + 1);
-        let amounts = |(cpu, memory): (u32, u32), storage: &str| {
-            json!({"cpu": format!("{cpu}m"), "memory": format!("{memory}Mi"), "ephemeral-storage": storage, "pods": node.most_pods().to_string()})
-        };
+        let amounts = |(cpu, memory): (u32, u32), storage: &str| json!({"cpu": format!("{cpu}m"), "memory": format!("{memory}Mi"), "ephemeral-storage": storage, "pods": node.most_pods().to_string()});
         let status = json!({"capacity": amounts(node.capacity(), "20Gi"), "allocatable": amounts(node.allocatable(), "17Gi")});
         let [mut claim, own] = claim_and_node(&name, at, labels(cluster, node), status);
         if !node.pods.is_empty() && cluster.pools[node.pool].spec["disruption"]["consolidateAfter"] == "1h" {
@@ -84,19 +91,30 @@ fn claim_and_node(name: &str, number: usize, mut labels: Value, status: Value) -
     let spec = json!({"nodeClassRef": pools::class_ref("default"), "requirements": [expression(INSTANCE_TYPE, "In", &[&labels[INSTANCE_TYPE]])]});
     let mut claim = object("karpenter.sh/v1", "NodeClaim", &format!("claim-of-{name}"), spec);
     let conditions = ["Launched", "Registered", "Initialized"].map(|it| condition(it, it, LONG_AGO));
-    claim["status"] = apply(&status, &json!({"providerID": provider_id, "nodeName": name, "conditions": conditions}));
+    claim["status"] =
+        apply(&status, &json!({"providerID": provider_id, "nodeName": name, "conditions": conditions}));
     claim["metadata"]["labels"] = labels.clone();
 
     let mut node = object("v1", "Node", name, json!({"providerID": provider_id}));
-    labels = apply(&labels, &json!({HOSTNAME: name, "karpenter.sh/registered": "true", "karpenter.sh/initialized": "true"}));
+    labels = apply(
+        &labels,
+        &json!({HOSTNAME: name, "karpenter.sh/registered": "true", "karpenter.sh/initialized": "true"}),
+    );
     node["status"] = apply(&status, &json!({"conditions": [{"type": "Ready", "status": "True"}]}));
     node["metadata"]["labels"] = labels;
     [claim, node].map(|it| apply(&it, &json!({"metadata": {"finalizers": ["karpenter.sh/termination"]}})))
 }
 
 fn daemon_pod(node: &str) -> Value {
-    let mut pod = namespaced("v1", "Pod", "default", &format!("agent-{node}"), json!({"containers": [container("main", DAEMON)]}));
-    (pod["metadata"]["labels"], pod["metadata"]["ownerReferences"]) = (json!({GROUP_LABEL: "agent"}), owned_by("DaemonSet", "agent"));
+    let mut pod = namespaced(
+        "v1",
+        "Pod",
+        "default",
+        &format!("agent-{node}"),
+        json!({"containers": [container("main", DAEMON)]}),
+    );
+    (pod["metadata"]["labels"], pod["metadata"]["ownerReferences"]) =
+        (json!({GROUP_LABEL: "agent"}), owned_by("DaemonSet", "agent"));
     running(pod, node)
 }
 
@@ -123,7 +141,8 @@ pub fn after(scenario: &Scenario, plan: &Plan, preview: &Consolidation) -> Scena
         "NodeClaim" => stays(text(&it["status"]["nodeName"])),
         _ => it["spec"]["nodeName"].as_str().is_none_or(stays),
     });
-    let is_new = |node: &&report::Node| !scenario.objects.iter().any(|it| kind(it) == "Node" && name(it) == node.name);
+    let is_new =
+        |node: &&report::Node| !scenario.objects.iter().any(|it| kind(it) == "Node" && name(it) == node.name);
     for (at, node) in preview.after.iter().filter(is_new).enumerate() {
         let labels = node.labels.as_ref().expect("a trace has labels");
         let mut capacity = node.allocatable.clone();

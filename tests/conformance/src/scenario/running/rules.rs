@@ -21,7 +21,8 @@ pub fn mix_in(cluster: &mut Running) {
         }
         // No pool allows this family.
         if drifts && cluster.chance(40) {
-            (cluster.nodes[at].instance_type, cluster.nodes[at].is_drifted) = (cluster.sold_type(&["t3"], 2..=8), true);
+            (cluster.nodes[at].instance_type, cluster.nodes[at].is_drifted) =
+                (cluster.sold_type(&["t3"], 2..=8), true);
         }
     }
     if cluster.chance(50) {
@@ -31,7 +32,8 @@ pub fn mix_in(cluster: &mut Running) {
 
 fn rule_pool(cluster: &mut Running, at: usize) {
     // A daily window of 24 hours is always open.
-    let always = |reasons: Value| json!({"nodes": "0", "schedule": "@daily", "duration": "24h", "reasons": reasons});
+    let always =
+        |reasons: Value| json!({"nodes": "0", "schedule": "@daily", "duration": "24h", "reasons": reasons});
     let budgets = match cluster.rng.u32(0..100) {
         0..15 => json!([{"nodes": "10%"}]),
         15..55 => json!([{"nodes": "100%"}]),
@@ -53,7 +55,8 @@ fn rule_pool(cluster: &mut Running, at: usize) {
     };
     let (weight, limited) = (cluster.rng.u32(1..=100), cluster.chance(10));
     let spec = &mut cluster.pools[at].spec;
-    spec["disruption"] = json!({"consolidationPolicy": policy, "consolidateAfter": after, "budgets": budgets});
+    spec["disruption"] =
+        json!({"consolidationPolicy": policy, "consolidateAfter": after, "budgets": budgets});
     spec["weight"] = json!(weight);
     if limited {
         spec["limits"] = json!({"cpu": "48"});
@@ -68,7 +71,8 @@ fn rule_group(cluster: &mut Running, at: usize) {
         32..42 => {
             let zone = cluster.rng.u32(0..3) as usize;
             cluster.groups[at].zone = Some(zone);
-            cluster.groups[at].patch = json!({"spec": {"nodeSelector": {ZONE: cluster.catalog.zones[zone].name}}});
+            cluster.groups[at].patch =
+                json!({"spec": {"nodeSelector": {ZONE: cluster.catalog.zones[zone].name}}});
         }
         42..48 => {
             let preference = json!([{"weight": 10, "podAffinityTerm": term(&name, HOSTNAME)}]);
@@ -78,7 +82,8 @@ fn rule_group(cluster: &mut Running, at: usize) {
         48..52 => cluster.groups[at].patch = json!({"metadata": {"annotations": {DO_NOT_DISRUPT: "true"}}}),
         52..60 => {
             let cost = cluster.pick(&["-200000000", "300000000"]);
-            cluster.groups[at].patch = json!({"metadata": {"annotations": {"controller.kubernetes.io/pod-deletion-cost": cost}}});
+            cluster.groups[at].patch =
+                json!({"metadata": {"annotations": {"controller.kubernetes.io/pod-deletion-cost": cost}}});
         }
         60..72 => {
             let spec = json!({"selector": {"matchLabels": {GROUP_LABEL: name}}, "minAvailable": 1});
@@ -99,5 +104,6 @@ pub fn spread_over_zones(cluster: &mut Running, at: usize) {
 
 pub fn keep_apart(cluster: &mut Running, at: usize) {
     cluster.groups[at].is_solitary = true;
-    cluster.groups[at].patch = json!({"spec": {"affinity": {"podAntiAffinity": {REQUIRED: [term(&group_name(at), HOSTNAME)]}}}});
+    cluster.groups[at].patch =
+        json!({"spec": {"affinity": {"podAntiAffinity": {REQUIRED: [term(&group_name(at), HOSTNAME)]}}}});
 }

@@ -1,0 +1,119 @@
+//! The cheapest packing, of new pods and of running nodes.
+
+use dryfit_engine::{Options, Packing};
+
+use crate::running::*;
+use crate::support::*;
+
+const M5: &str = "m5.large, m5.xlarge, m5.2xlarge, m5.4xlarge";
+
+fn cheapest(options: &mut Options) {
+    options.packing = Packing::Cheapest;
+}
+
+fn types(run: &Run) -> Vec<&str> {
+    let mut types = Vec::from_iter(run.plan.nodes.iter().filter_map(|it| it.instance_type.as_deref()));
+    types.sort_unstable();
+    types
+}
+
+#[test]
+fn pods_that_just_outgrow_a_size_get_a_small_node_beside_it() {
+    let text = [&*pool("general", M5), &deployment("web", 5, "cpu: 1800m", "")];
+    assert_eq!(run(&text).plan.summary.hourly_cost, 0.768);
+    let run = run_with(&text, cheapest);
+    let packings = run.plan.packing.as_ref().unwrap();
+    assert_eq!((run.plan.summary.hourly_cost, packings.karpenter.hourly_cost), (0.48, 0.768));
+    assert!(0.43 < packings.lower_bound && packings.lower_bound <= 0.48, "{packings:?}");
+}
+
+#[test]
+fn a_heavier_pool_comes_first_whatever_it_costs() {
+    let dear = pool_with("dear", &[ON_DEMAND, &is_in(TYPE, "r5.xlarge")], "", "weight: 10");
+    let run = run_with(&[&dear, &pool("cheap", "c5.large"), &deployment("web", 2, "cpu: 1", "")], cheapest);
+    assert_eq!(types(&run), ["r5.xlarge"]);
+}
+
+#[test]
+fn a_cap_on_size_holds_unless_a_pod_needs_more() {
+    let capped =
+        |options: &mut Options| (options.packing, options.max_node_cpu) = (Packing::Cheapest, Some(4));
+    let run = run_with(&[&pool("general", M5), &deployment("web", 6, "cpu: 1100m", "")], capped);
+    assert_eq!((types(&run), run.warnings()), (vec!["m5.xlarge", "m5.xlarge"], vec![]));
+    let run = run_with(&[&pool("general", M5), &deployment("web", 1, "cpu: 6", "")], capped);
+    assert_eq!((types(&run), run.warnings()), (vec!["m5.2xlarge"], vec!["fragile-node"]));
+}
+
+#[test]
+fn a_spot_launch_keeps_as_many_types_as_are_asked_for() {
+    let spot = pool_with("general", &[&ON_DEMAND.replace("on-demand", "spot")], "", "");
+    let run = run_with(&[&spot, &deployment("web", 40, "cpu: 1500m, memory: 9Gi", "")], |options| {
+        (options.packing, options.min_spot_types) = (Packing::Cheapest, Some(20));
+    });
+    assert!(run.plan.nodes.iter().all(|it| it.candidate_types >= Some(20)) && run.plan.summary.pending == 0);
+}
+
+#[test]
+fn with_no_steps_it_is_karpenters_packing() {
+    let text = [&*pool("general", M5), &deployment("web", 5, "cpu: 1800m", "")];
+    let run =
+        run_with(&text, |options| (options.packing, options.packing_steps) = (Packing::Cheapest, Some(0)));
+    assert_eq!(types(&run), ["m5.4xlarge"]);
+}
+
+#[test]
+fn the_advised_requirements_make_karpenters_own_plan_cheaper() {
+    let before = run_with(&[&pool("general", M5), &deployment("web", 5, "cpu: 1800m", "")], |options| {
+        options.savings = true
+    });
+    assert_eq!(before.plan.summary.hourly_cost, 0.768);
+    let advice = before.plan.packing.as_ref().unwrap().advice.as_ref().unwrap();
+    let after = run(&[&before.fixed_by(advice)]).plan.summary;
+    assert_eq!((after.hourly_cost, advice.hourly_cost, after.pending), (0.48, Some(0.48), 0));
+}
+
+/// Two m5.2xlarge with three pods each, which one m5.2xlarge and one m5.xlarge hold.
+fn loose_pair() -> String {
+    let pods = (0..6).map(|at| bound_pod(&format!("web-{at}"), ["a", "b"][at % 2], "", "cpu: 1800m"));
+    [member("a", "m5.2xlarge"), member("b", "m5.2xlarge")]
+        .into_iter()
+        .chain(pods)
+        .collect::<Vec<_>>()
+        .join("---\n")
+}
+
+#[test]
+fn only_the_cheapest_packing_replaces_a_node_by_several() {
+    let pods = (0..5)
+        .map(|at| bound_pod(&format!("web-{at}"), "a", "", "cpu: 1800m"))
+        .collect::<Vec<_>>()
+        .join("---\n");
+    let text = [&*general("").replace(SIZES, M5), &member("a", "m5.4xlarge"), &pods];
+    assert_eq!(preview(&text).report.summary.hourly_saving, 0.0);
+    let run = preview_with(&text, NOW, cheapest);
+    assert!(run.steps()[0].starts_with("repack a > ") && run.report.actions[0].replacements.len() > 1);
+    assert_eq!(run.report.summary.hourly_cost_after, 0.48);
+}
+
+#[test]
+fn repacking_obeys_budgets_and_the_spot_gate() {
+    let closed = general("budgets: [{nodes: '0', reasons: [Underutilized]}]");
+    assert!(preview_with(&[&closed, &loose_pair()], NOW, cheapest).steps().is_empty());
+    let spot = |text: &str| text.replace("on-demand", "spot");
+    assert!(preview_with(&[&spot(&general("")), &spot(&loose_pair())], NOW, cheapest).steps().is_empty());
+    assert_eq!(
+        preview_with(&[&general(""), &loose_pair()], NOW, cheapest).report.summary.hourly_cost_after,
+        0.576
+    );
+}
+
+#[test]
+fn consolidation_does_not_merge_nodes_past_the_cap_on_size() {
+    let used = |name| format!("{}---\n{}", member(name, "m5.xlarge"), resident(name, "2500m", ""));
+    let text = [&*general(""), &used("a"), &used("b"), &used("c")];
+    assert_eq!(preview_with(&text, NOW, cheapest).steps(), ["multi-node a b c > m5.2xlarge"]);
+    let capped = preview_with(&text, NOW, |options| {
+        (options.packing, options.max_node_cpu) = (Packing::Cheapest, Some(4))
+    });
+    assert!(capped.steps().is_empty());
+}
