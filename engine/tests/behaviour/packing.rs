@@ -108,12 +108,12 @@ fn repacking_obeys_budgets_and_the_spot_gate() {
 }
 
 #[test]
-fn consolidation_does_not_merge_nodes_past_the_cap_on_size() {
-    let used = |name| format!("{}---\n{}", member(name, "m5.xlarge"), resident(name, "2500m", ""));
-    let text = [&*general(""), &used("a"), &used("b"), &used("c")];
-    assert_eq!(preview_with(&text, NOW, cheapest).steps(), ["multi-node a b c > m5.2xlarge"]);
+fn a_replacement_keeps_within_the_cap_on_size() {
+    let pods = ["one", "two"].map(|name| bound_pod(name, "a", "", "cpu: 2500m")).join("---\n");
+    let text = [&*general("").replace(SIZES, M5), &member("a", "m5.4xlarge"), &pods];
+    assert_eq!(preview_with(&text, NOW, cheapest).steps(), ["single-node a > m5.2xlarge"]);
     let capped = preview_with(&text, NOW, |options| {
         (options.packing, options.max_node_cpu) = (Packing::Cheapest, Some(4))
     });
-    assert!(capped.steps().is_empty());
+    assert_eq!(capped.steps(), ["repack a > m5.xlarge m5.xlarge"]);
 }

@@ -66,13 +66,18 @@ pub fn small(seed: u64, catalog: &Catalog, with_pending: bool) -> Scenario {
         let capacity_types = cluster.pick(&capacity_types);
         cluster.add_pool(name, capacity_types);
     }
-    (0..cluster.rng.u32(2..=5)).for_each(|_| cluster.add_group(1500));
+    (0..cluster.rng.u32(2..=5)).for_each(|_| cluster.add_group(1200));
     (0..cluster.rng.u32(3..=8)).for_each(|_| cluster.add_node(2..=16));
     rules::mix_in(&mut cluster);
-    let fullness = cluster.pick(&[30, 50, 70, 90, 100]);
+    let fullness = cluster.pick(&[30, 60, 80, 100, 100]);
     for node in 0..cluster.nodes.len() {
-        let percent = if cluster.chance(4) { 0 } else { cluster.rng.u32(fullness / 2..=fullness) };
-        cluster.fill(node, percent, 6);
+        if cluster.chance(2) {
+            continue;
+        }
+        let percent = cluster.rng.u32(fullness / 2..=fullness);
+        cluster.fill(node, percent, 8);
+        // A pod may be larger than that share.
+        cluster.fill(node, 100, 1);
     }
     if with_pending && cluster.chance(50) {
         let group = cluster.rng.usize(..cluster.groups.len());
