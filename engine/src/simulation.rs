@@ -104,9 +104,10 @@ impl Simulation {
 
     pub(crate) fn again_with(&self, sources: &[Source], options: &Options) -> Option<Self> {
         self.again_without(sources, options, &[])
+            .filter(|after| after.region_inferred || !self.region_inferred)
     }
 
-    /// Leaves out the pools of these names.
+    /// On the same catalog, whatever the text names, and without the pools of these names.
     pub(crate) fn again_without(
         &self,
         sources: &[Source],
@@ -118,8 +119,7 @@ impl Simulation {
         self.amend.iter().for_each(|amend| amend.apply(&mut manifests));
         manifests.pools.retain(|it| !pools.contains(&&manifests.symbols[it.meta.name]));
         let input = Input { sources: sources.into(), namespace: self.namespace.clone(), manifests };
-        let after = Self::with_stock(input, self.cluster.supply.stock(), options).ok()?;
-        (after.region_inferred || !self.region_inferred).then_some(after)
+        Self::with_stock(input, self.cluster.supply.stock(), options).ok()
     }
 
     fn with_stock(input: Input, stock: Stock, options: &Options) -> Result<Self, Error> {

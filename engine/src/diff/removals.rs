@@ -59,11 +59,11 @@ fn removed(old: &Simulation, new: &Simulation, edits: &Edits) -> Option<Vec<Remo
         running(old).map(|(_, node, _)| (&old.cluster.symbols[node.name], was_allowed(node))).collect();
 
     // A new side without nodes is laid over the old one.
-    let under = if running(new).next().is_some() { &[][..] } else { &old.given.sources };
-    let region = Some(new.cluster.supply.catalog.region.clone());
-    let options = Options { region, fixes: Effort::None, lenient: true, trace: false, ..new.options.clone() };
+    let (base, over) =
+        if running(new).next().is_some() { (new, &[][..]) } else { (old, &new.given.sources[..]) };
+    let options = Options { fixes: Effort::None, lenient: true, trace: false, ..new.options.clone() };
     let mut after =
-        new.again_without(&[under, &new.given.sources].concat(), &options, &edits.deleted_pools)?;
+        base.again_without(&[&base.given.sources, over].concat(), &options, &edits.deleted_pools)?;
 
     let (mut orphans, mut drifted) = (Vec::new(), Vec::new());
     for (id, node, pool) in running(&after) {

@@ -170,3 +170,11 @@ fn without_any_node_the_change_is_still_told() {
     );
     assert!(!serde_json::to_string(&edited).unwrap().contains("secret"));
 }
+
+#[test]
+fn nodes_are_found_when_their_zones_give_the_region() {
+    let inferred = |documents: &[&str]| run_with(documents, |options| options.region = None).simulation;
+    let (old, new) =
+        (inferred(&[&general(""), &nodes()]), inferred(&[&general("").replace("m5.large, ", ""), &nodes()]));
+    assert_eq!(removed(&dryfit_engine::diff(&old, &new)), [("a", Removal::Drift, true)]);
+}

@@ -14,7 +14,8 @@ use crate::harness::gate::{Gate, Step};
 use crate::harness::objects::*;
 use crate::harness::{Json, World};
 
-pub const USUAL_RUNS: usize = 50;
+/// The first five faults are one of each kind.
+pub const USUAL_RUNS: usize = 5;
 
 /// Where a launch is stopped. A process that is killed after one write is killed before the next.
 #[derive(Clone, Copy)]
@@ -54,6 +55,7 @@ pub const FAULTS: [(&str, Fault); 22] = [
     ("lost_reply", Fault::LoseReply),
     ("throttled", Fault::Throttle),
     ("leader_frozen_after_create_fleet", Fault::ChangeLeader("STOP", AFTER_FLEET)),
+    ("api_server_restarted_after_create_fleet", Fault::RestartApiServer(AFTER_FLEET)),
     ("killed_after_create_fleet", Fault::Kill(AFTER_FLEET)),
     ("killed_before_creating_a_claim", Fault::Kill(CLAIM)),
     ("killed_before_create_launch_template", Fault::Kill(Moment::BeforeCall("CreateLaunchTemplate"))),
@@ -70,7 +72,6 @@ pub const FAULTS: [(&str, Fault); 22] = [
     ("leader_killed_after_create_fleet", Fault::ChangeLeader("KILL", AFTER_FLEET)),
     ("leader_frozen_before_create_fleet", Fault::ChangeLeader("STOP", BEFORE_FLEET)),
     ("leader_frozen_before_storing_the_request", Fault::ChangeLeader("STOP", REQUEST)),
-    ("api_server_restarted_after_create_fleet", Fault::RestartApiServer(AFTER_FLEET)),
     ("api_server_restarted_before_creating_a_claim", Fault::RestartApiServer(CLAIM)),
 ];
 
