@@ -26,9 +26,11 @@ pub mod catalog;
 mod cluster;
 pub mod codes;
 mod diff;
+mod disrupt;
 mod edit;
 mod explain;
 mod export;
+mod first_pass;
 mod fix;
 mod input;
 pub mod limits;
@@ -37,6 +39,7 @@ mod load;
 mod logs;
 mod manifest;
 mod options;
+mod pack;
 mod paste;
 mod present;
 pub mod report;
@@ -51,15 +54,19 @@ mod what_if;
 mod yaml;
 
 pub use base::origin::Source;
+pub use base::time::Time;
 pub use catalog::Catalog;
 pub use diff::{changes, diff};
 pub use export::{Export, Stored, export};
+/// For benchmarks. It may change.
+#[doc(hidden)]
+pub use first_pass::FirstPass;
 pub use fix::fix;
 pub use input::Input;
 /// For tests and fuzzing. What it returns may change.
 #[doc(hidden)]
 pub use logs::decode as decode_messages;
-pub use options::{Effort, Options, Query, Replicas};
+pub use options::{Cheapest, Effort, Options, Packing, Query, Replicas};
 pub use simulation::{Error, Simulation};
 
 /// The private steps that `tests/fuzz` calls.

@@ -9,10 +9,12 @@ use crate::base::finding::{Finding, Severity};
 use crate::base::order::Order;
 use crate::base::origin::Source;
 use crate::base::symbol::Sym;
+use crate::base::time::Time;
 use crate::base::{Map, Set, text};
 use crate::catalog::{Catalog, Price};
 use crate::cluster::class::Role;
 use crate::cluster::{Cluster, WorkloadId};
+use crate::disrupt::{self, Disrupter, Facts};
 use crate::explain::Explainer;
 use crate::explain::written::Given;
 use crate::input::Input;
@@ -21,8 +23,10 @@ use crate::load::{Loaded, Release, Workload, load};
 use crate::manifest::model::Manifests;
 use crate::options::{Options, Query};
 use crate::present::{self, Locator};
-use crate::report::{Autoscaler, Explanation, FORMAT_VERSION, Plan, TypeList, WorkloadExplanation};
-use crate::simulate::{Outcome, Simulator};
+use crate::report::{
+    Autoscaler, Consolidation, Explanation, FORMAT_VERSION, Plan, TypeList, WorkloadExplanation,
+};
+use crate::simulate::{Outcome, Simulator, cheapest};
 use crate::supply::Stock;
 use crate::{fix, logs, manifest, what_if};
 
@@ -41,6 +45,16 @@ pub enum Error {
     Unknown { what: &'static str, name: String, known: String },
     #[error("There is no instance type \"{name}\" in {region}.")]
     InstanceType { name: String, region: String },
+    #[error("\"{0}\" is not a time. Write it like 2026-01-31T09:00:00Z.")]
+    Time(String),
+}
+
+impl core::str::FromStr for Time {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::parse(text).ok_or_else(|| Error::Time(text.into()))
+    }
 }
 
 /// What a caller knows beyond the text. It is applied each time the text is read again.
@@ -57,6 +71,7 @@ pub struct Simulation {
     pub(crate) outcome: Outcome,
     pub(crate) options: Options,
     pub(crate) amend: Option<Arc<dyn Amend>>,
+    pub(crate) facts: Facts,
     releases: Vec<Release>,
     /// Each with its workload's position.
     autoscalers: Vec<(usize, Autoscaler)>,
@@ -84,12 +99,27 @@ impl Simulation {
 
     /// The same run on other text. `None` if that would call for another catalog or other options.
     pub(crate) fn again(&self, sources: &[Source]) -> Option<Self> {
+        self.again_with(sources, &self.options)
+    }
+
+    pub(crate) fn again_with(&self, sources: &[Source], options: &Options) -> Option<Self> {
+        self.again_without(sources, options, &[])
+            .filter(|after| after.region_inferred || !self.region_inferred)
+    }
+
+    /// On the same catalog, whatever the text names, and without the pools of these names.
+    pub(crate) fn again_without(
+        &self,
+        sources: &[Source],
+        options: &Options,
+        pools: &[&str],
+    ) -> Option<Self> {
         let mut manifests = manifest::read(sources, &self.namespace, self.cluster.symbols.clone());
         logs::read(sources, &self.namespace, &mut manifests);
         self.amend.iter().for_each(|amend| amend.apply(&mut manifests));
+        manifests.pools.retain(|it| !pools.contains(&&manifests.symbols[it.meta.name]));
         let input = Input { sources: sources.into(), namespace: self.namespace.clone(), manifests };
-        let after = Self::with_stock(input, self.cluster.supply.stock(), &self.options).ok()?;
-        (after.region_inferred || !self.region_inferred).then_some(after)
+        Self::with_stock(input, self.cluster.supply.stock(), options).ok()
     }
 
     fn with_stock(input: Input, stock: Stock, options: &Options) -> Result<Self, Error> {
@@ -117,8 +147,8 @@ impl Simulation {
         input_findings.extend(outages);
         let autoscalers = autoscalers(&manifests, &cluster, &workloads);
 
-        let outcome = Simulator::new(&mut cluster, &mut releases, options.trace.then_some(&workloads))
-            .run(options.passes);
+        let (traced, packing) = (options.trace.then_some(&workloads[..]), options.packed());
+        let outcome = cheapest::run(&mut cluster, &mut releases, traced, options.passes, packing);
         let given = Given::take(sources, &mut manifests, &cluster.symbols);
         let explainer = Explainer::new(&cluster, &given, &workloads, &releases, &outcome);
         input_findings.extend(explainer.lints());
@@ -126,6 +156,7 @@ impl Simulation {
         explainer.qualify_by_logs(&mut plan_findings, &manifests.logs);
         let seen_findings = explainer.seen_findings(&manifests.logs, &mut plan_findings);
         plan_findings.extend(explainer.caveats(&manifests, region_assumed));
+        plan_findings.extend(packing.and_then(|it| explainer.fragility(it)));
         explainer.qualify_by_placeholders(&mut input_findings, &mut plan_findings);
         let count = |id| (explainer.pending(id).len() + explainer.held(id)) as u32;
         let pending = workloads
@@ -134,6 +165,7 @@ impl Simulation {
             .map(|(at, it)| (it.id.clone(), count(WorkloadId::new(at))))
             .collect();
         plan_findings.extend(try_idle_workloads(&mut cluster, &given, &workloads));
+        let facts = Facts::take(&mut manifests, &cluster.symbols);
         let (options, allowed) = (options.clone(), manifests.allowed);
         Ok(Self {
             given,
@@ -142,6 +174,7 @@ impl Simulation {
             outcome,
             options,
             amend: None,
+            facts,
             releases,
             autoscalers,
             pending,
@@ -209,7 +242,28 @@ impl Simulation {
         self.autoscalers
             .iter()
             .for_each(|&(at, autoscaler)| plan.workloads[at].autoscaler = Some(autoscaler));
+        plan.packing = fix::thrift::packings(self);
         plan
+    }
+
+    /// What Karpenter would remove or replace from the steady state, with the clock standing at `at`,
+    /// and why each other node stays. The simulation is left as it was.
+    pub fn consolidate(&mut self, at: Time) -> Consolidation {
+        let checkpoint = self.cluster.checkpoint();
+        let traced = self.options.trace;
+        let (mut report, own) = self.disrupter(at).preview(traced);
+        self.cluster.rollback(checkpoint);
+        let findings = own.iter().chain(self.findings()).filter(|it| !self.is_allowed(it));
+        report.findings = self.locator().findings(findings);
+        report
+    }
+
+    /// It changes the cluster.
+    pub(crate) fn disrupter(&mut self, at: Time) -> Disrupter<'_> {
+        disrupt::pin_volumes(&mut self.cluster, &self.facts);
+        let mut disrupter = Disrupter::new(&mut self.cluster, &self.facts, &self.given, &self.workloads, at);
+        disrupter.packing = self.options.packed();
+        disrupter
     }
 
     /// Every type's reasons, for each workload and pool that the query leaves. DaemonSets, which

@@ -109,6 +109,26 @@ impl Simulation {
     pub fn types(&self) -> Result<String, JsError> {
         Ok(serde_json::to_string(&self.0.types())?)
     }
+
+    pub fn consolidate(&mut self, at: &str) -> Result<String, JsError> {
+        Ok(serde_json::to_string(&self.0.consolidate(at.parse()?))?)
+    }
+}
+
+/// For `time-pass.ts`, so that the benchmark times the very module that is shipped.
+#[wasm_bindgen]
+pub struct FirstPass(engine::FirstPass);
+
+#[wasm_bindgen]
+impl FirstPass {
+    #[wasm_bindgen(constructor)]
+    pub fn load(input: &mut Input, catalog: &Catalog) -> FirstPass {
+        Self(engine::FirstPass::load(&mut input.input, catalog.0.clone()))
+    }
+
+    pub fn solve(&self) -> Vec<usize> {
+        self.0.solve().into()
+    }
 }
 
 /// The manifests, with only the fields that scheduling reads.

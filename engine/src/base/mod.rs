@@ -9,7 +9,9 @@ pub mod quantity;
 pub mod remedy;
 pub mod spelling;
 pub mod symbol;
+pub mod table;
 pub mod text;
+pub mod time;
 pub mod version;
 
 // A fixed hasher keeps the engine free of randomness. Iteration order still differs between

@@ -43,6 +43,76 @@ pub fn ordered<K: Ord, V>(entries: impl IntoIterator<Item = (K, V)>) -> BTreeMap
     map
 }
 
+/// The numbers of rows that have `width` words each, in the rows' stable order. For long lists: it is
+/// a radix sort, which passes over the bits that all rows share and the columns that are in order.
+pub fn order_rows(words: &[u64], width: usize) -> Vec<u32> {
+    let count = words.len() / width;
+    let (mut from, mut into) = (Vec::from_iter(0..count as u32), alloc::vec![0; count]);
+    let mut keys = alloc::vec![0; count];
+    for column in (0..width).rev() {
+        let mut varying = read_column(&words[column.min(words.len())..], width, &from, &mut keys);
+        while varying != 0 {
+            let shift = varying.trailing_zeros();
+            deal(&keys, shift, &from, &mut into);
+            core::mem::swap(&mut from, &mut into);
+            varying &= !(0xff << shift);
+        }
+    }
+    from
+}
+
+/// Copies the first word of each row. Returns the bits in which they differ, unless `order` suits them.
+fn read_column(words: &[u64], width: usize, order: &[u32], keys: &mut [u64]) -> u64 {
+    let (mut varying, mut sorted, mut last, mut at) = (0, true, 0, 0);
+    while at < order.len() {
+        let row = order[at] as usize;
+        let key = words[row * width];
+        (varying, sorted) = (varying | key ^ words[0], sorted & (last <= key));
+        (keys[row], last, at) = (key, key, at + 1);
+    }
+    if sorted { 0 } else { varying }
+}
+
+/// Orders the rows by eight bits of their keys.
+fn deal(keys: &[u64], shift: u32, from: &[u32], into: &mut [u32]) {
+    let (mut places, mut at) = ([0_u32; 256], 0);
+    while at < keys.len() {
+        places[(keys[at] >> shift) as u8 as usize] += 1;
+        at += 1;
+    }
+    let (mut before, mut digit) = (0, 0);
+    while digit < places.len() {
+        (places[digit], before, digit) = (before, before + places[digit], digit + 1);
+    }
+    at = 0;
+    while at < from.len() {
+        let place = &mut places[(keys[from[at] as usize] >> shift) as u8 as usize];
+        into[*place as usize] = from[at];
+        (*place, at) = (*place + 1, at + 1);
+    }
+}
+
+/// As `binary_search_by_key`, for the inner loops: compiled for size, that makes calls at each step.
+#[inline(always)]
+pub fn position<T>(sorted: &[T], wanted: usize, key: impl Fn(&T) -> usize) -> Result<usize, usize> {
+    let (mut start, mut end) = (0, sorted.len());
+    while start < end {
+        let middle = (start + end) / 2;
+        match key(&sorted[middle]) {
+            found if found == wanted => return Ok(middle),
+            found if found < wanted => start = middle + 1,
+            _ => end = middle,
+        }
+    }
+    Err(start)
+}
+
+/// A word for [`order_rows`] that puts larger numbers first.
+#[inline(always)]
+pub fn descending(number: i64) -> u64 {
+    (number ^ i64::MAX) as u64
+}
+
 /// For each place, where its item is now. Empty if all are in place.
 #[inline(never)]
 fn sources(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
@@ -81,6 +151,12 @@ mod tests {
             direct.order_by_key(|it| it.0);
             cached.order_by_cached_key(|it| it.0);
             assert_eq!((&direct, &cached), (&wanted, &wanted));
+
+            let key = |at: u32| i64::from(at * step % 23 / 2);
+            let rows = (0..count)
+                .flat_map(|at| [descending(1 - key(at) / 4), (key(at) % 4) as u64 * 0x1234_5678_9abc]);
+            let order = order_rows(&rows.collect::<Vec<_>>(), 2);
+            assert_eq!(order, wanted.iter().map(|it| it.1).collect::<Vec<_>>());
         }
     }
 }

@@ -14,15 +14,17 @@ use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::cell::{Ref, RefCell};
 
-use self::class::{PodClass, Role};
+use self::class::{PodClass, Role, Traits};
 use self::daemons::Daemon;
 use self::node::{Node, Usage};
 use self::pool::Pool;
 use self::selectors::Selectors;
-use crate::base::Map;
+use crate::base::order::Order;
 use crate::base::origin::{At, Origin};
 use crate::base::symbol::{Sym, Symbols};
+use crate::base::{Map, Set};
 use crate::scheduling::resources::Resources;
 use crate::settings::Settings;
 use crate::supply::offerings::Taken;
@@ -134,8 +136,13 @@ pub struct Cluster {
     pub instance_types: Vec<InstanceTypes>,
     pub daemons: Vec<Daemon>,
     pub selectors: Selectors,
+    /// Nodes that a pass puts no pod on, although they count in every other way.
+    pub closed: Set<NodeId>,
     classes: Vec<PodClass>,
+    kins: Map<Traits, ClassId>,
     nodes: Vec<Option<Node>>,
+    /// As they last were. Few change between passes, and a list that is nearly in order sorts quickly.
+    by_name: RefCell<Vec<NodeId>>,
     usage: Vec<Usage>,
     pods: Vec<Option<Pod>>,
     taken: Taken,
@@ -155,8 +162,11 @@ impl Cluster {
             instance_types: Vec::new(),
             daemons: Vec::new(),
             selectors: Selectors::default(),
+            closed: Set::default(),
             classes: Vec::new(),
+            kins: Map::default(),
             nodes: Vec::new(),
+            by_name: RefCell::default(),
             usage: Vec::new(),
             pods: Vec::new(),
             taken: Taken::default(),
@@ -200,6 +210,16 @@ impl Cluster {
 
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
         self.nodes.iter().enumerate().filter_map(|(index, node)| Some((NodeId::new(index), node.as_ref()?)))
+    }
+
+    pub fn nodes_by_name(&self) -> Ref<'_, Vec<NodeId>> {
+        let (mut known, mut listed) = (self.by_name.take(), alloc::vec![false; self.nodes.len()]);
+        known.retain(|id| self.nodes.get(id.index()).is_some_and(Option::is_some));
+        known.iter().for_each(|id| listed[id.index()] = true);
+        known.extend(self.nodes().map(|(id, _)| id).filter(|id| !listed[id.index()]));
+        known.order_by_cached_key(|&id| (&self.symbols[self.node(id).name], id));
+        self.by_name.replace(known);
+        self.by_name.borrow()
     }
 
     pub fn pods(&self) -> impl Iterator<Item = (PodId, &Pod)> {
@@ -283,6 +303,14 @@ impl Cluster {
         self.usage.truncate(checkpoint.nodes);
         self.pods.truncate(checkpoint.pods);
         self.open_checkpoints -= 1;
+    }
+
+    /// Keeps every change since the checkpoint, which must be the latest.
+    pub fn commit(&mut self, _: Checkpoint) {
+        self.open_checkpoints -= 1;
+        if self.open_checkpoints == 0 {
+            self.journal = Vec::new();
+        }
     }
 
     fn remember(&mut self, undo: Undo) {

@@ -29,6 +29,13 @@ pub struct Mould<'a> {
     pub claim_templates: Option<&'a [(At<Sym>, VolumeClaimSpec)]>,
 }
 
+impl Mould<'_> {
+    /// Whether replicas differ in more than their ordinals.
+    pub fn is_personal(&self) -> bool {
+        self.claim_templates.is_some() || !self.volumes.is_empty()
+    }
+}
+
 pub struct Factory<'a> {
     pub storage: Storage<'a>,
     classes: Map<Traits, ClassId>,
@@ -45,6 +52,8 @@ impl<'a> Factory<'a> {
         for spec in templates.chain(manifests.pods.iter().map(|pod| &pod.spec)) {
             selected_keys(spec).for_each(|key| idle_labels.retain(|&idle| idle != key));
         }
+        let guarded = manifests.budgets.iter().flat_map(|it| &it.selector).flat_map(|it| &it.expressions);
+        guarded.for_each(|it| idle_labels.retain(|&idle| idle != it.key.value));
         let times: Set<Sym> =
             manifests.pods.iter().map(|pod| pod.meta.created).filter(|&it| it != names::EMPTY).collect();
         let mut times: Vec<Sym> = times.into_iter().collect();
@@ -87,8 +96,7 @@ impl<'a> Factory<'a> {
     pub fn replica(&mut self, cluster: &mut Cluster, mould: &Mould, ordinal: u32) -> Pod {
         let symbols = &mut cluster.symbols;
         let mut traits = mould.traits.clone();
-        let personal = mould.claim_templates.is_some() || !mould.volumes.is_empty();
-        let name = if personal {
+        let name = if mould.is_personal() {
             symbols.intern(&format!("{}-{ordinal}", &symbols[mould.stem]))
         } else {
             mould.stem

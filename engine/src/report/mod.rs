@@ -2,9 +2,11 @@
 //!
 //! Maps and lists have a fixed order, so the same input gives the same bytes.
 
+mod consolidation;
 mod diff;
 mod explanation;
 mod fixed;
+mod packing;
 mod plan;
 mod types;
 
@@ -12,9 +14,11 @@ use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+pub use consolidation::*;
 pub use diff::*;
 pub use explanation::*;
 pub use fixed::*;
+pub use packing::*;
 pub use plan::*;
 use serde::{Deserialize, Serialize};
 pub use types::*;

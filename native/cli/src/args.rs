@@ -1,9 +1,10 @@
 //! The commands and their flags.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
-use dryfit_engine::Query;
+use dryfit_engine::{Query, Time};
 use serde::Deserialize;
 
 const AFTER_HELP: &str = "\
@@ -11,9 +12,11 @@ Examples:
   dryfit plan nodepool.yaml app.yaml
   helm template . | dryfit plan - nodepool.yaml --region eu-west-1
   dryfit plan --cluster app.yaml
+  dryfit plan manifests/ --savings
   dryfit explain manifests/ --workload shop/web --type 'm7*.large'
   dryfit fix manifests/ --diff
   dryfit diff old/ new/ -o markdown
+  dryfit consolidate --cluster
 
 Exit status: 0 if every pod is placed and no finding is an error, 1 otherwise,
 2 for a wrong call or input with nothing usable in it.";
@@ -50,6 +53,8 @@ pub enum Command {
     Fix(FixArgs),
     /// Show what a change does to pods, instance types, nodes and price; exit 1 if it makes things worse
     Diff(DiffArgs),
+    /// Show the nodes that Karpenter would remove or replace, the saving, and why each other node stays
+    Consolidate(ConsolidateArgs),
     /// Print the input with only the fields that scheduling reads, to share it without its secrets
     Export(ExportArgs),
     /// Describe a finding's code; with none, list them all
@@ -63,6 +68,7 @@ impl Command {
             | Self::Explain(ExplainArgs { common, .. })
             | Self::Types(TypesArgs { common, .. })
             | Self::Fix(FixArgs { common, .. })
+            | Self::Consolidate(ConsolidateArgs { common, .. })
             | Self::Diff(DiffArgs { common, .. }) => Some(&mut common.cluster),
             Self::Export(args) => Some(&mut args.cluster),
             Self::Codes(_) => None,
@@ -107,6 +113,9 @@ pub struct PlanArgs {
     /// Exit with 0 if the input has no error and nothing to plan, as a commit hook needs
     #[arg(long, help_heading = "Findings")]
     pub allow_empty: bool,
+    /// Add what the cheapest packing would save, and the pool requirements that get Karpenter closest
+    #[arg(long, help_heading = "Packing")]
+    pub savings: bool,
     /// The format of standard output; github is workflow commands for GitHub Actions
     #[arg(short, long, value_name = "FORMAT", default_value = "text", help_heading = "Output")]
     pub output: PlanFormat,
@@ -183,6 +192,25 @@ pub struct DiffArgs {
 }
 
 #[derive(Args)]
+pub struct ConsolidateArgs {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Judge budgets, waits and expiry at this time, as in 2026-01-31T09:00:00Z [default: now]
+    #[arg(long, value_name = "TIME")]
+    pub at: Option<Time>,
+    /// Show only what becomes of this node; may be repeated
+    #[arg(long = "node", value_name = "NAME")]
+    pub nodes: Vec<String>,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub simulation: SimulationArgs,
+    /// The format of standard output
+    #[arg(short, long, value_name = "FORMAT", default_value = "text", help_heading = "Output")]
+    pub output: Format,
+}
+
+#[derive(Args)]
 pub struct ExportArgs {
     #[command(flatten)]
     pub inputs: Inputs,
@@ -222,9 +250,8 @@ pub struct Common {
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(hide_possible_values = true, help_heading = "Cluster")]
     pub corrected: Option<bool>,
-    /// How pods are packed onto nodes; karpenter is Karpenter's first fit
-    #[arg(long, default_value = "karpenter", help_heading = "Cluster")]
-    pub packing: Packing,
+    #[command(flatten)]
+    pub packing: PackingArgs,
     /// Leave out findings with this code; may be repeated. A Pending pod still fails
     #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = "Findings")]
     pub allow: Vec<String>,
@@ -237,6 +264,22 @@ pub struct Common {
     /// Read no dryfit.toml
     #[arg(long, conflicts_with = "config", help_heading = "Defaults")]
     pub no_config: bool,
+}
+
+#[derive(Args)]
+pub struct PackingArgs {
+    /// How pods are packed onto new nodes; karpenter is Karpenter's first fit [default: karpenter]
+    #[arg(long, help_heading = "Packing")]
+    pub packing: Option<Packing>,
+    /// The most vCPUs that the cheapest packing gives a node
+    #[arg(long, value_name = "N", help_heading = "Packing")]
+    pub max_node_cpu: Option<NonZeroU32>,
+    /// The fewest instance types that the cheapest packing leaves a spot launch to choose from, up to 60
+    #[arg(long, value_name = "N", help_heading = "Packing")]
+    pub min_spot_types: Option<NonZeroU32>,
+    /// The budget of the cheapest packing's search [default: 40000000]
+    #[arg(long, value_name = "N", help_heading = "Packing")]
+    pub packing_steps: Option<u32>,
 }
 
 #[derive(Args, Default)]
@@ -280,9 +323,11 @@ pub enum DiffFormat {
     Markdown,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Packing {
     Karpenter,
+    Cheapest,
 }
 
 #[derive(Clone, Copy, ValueEnum, Deserialize)]

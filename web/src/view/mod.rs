@@ -1,6 +1,7 @@
 //! The page, and one file for each of its parts.
 
 mod changes;
+mod consolidation;
 mod dialog;
 mod findings;
 mod fixes;
@@ -11,6 +12,7 @@ mod instance_types;
 mod manifests;
 mod node;
 mod notice;
+mod packing;
 mod parts;
 mod placement;
 mod pods;
@@ -52,6 +54,8 @@ pub fn page(linked: Linked) -> impl IntoView {
                     <what_if::WhatIf session />
                     <findings::Findings session />
                     <placement::Placement session />
+                    <packing::Packing session />
+                    <consolidation::Consolidation session />
                     <instance_types::InstanceTypes session />
                 </div>
             </div>

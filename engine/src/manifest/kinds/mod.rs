@@ -9,6 +9,8 @@ mod common;
 mod container;
 pub mod controller;
 mod disruption;
+pub mod disruption_marks;
+pub mod drifting;
 mod expression;
 mod images;
 pub mod immutable;

@@ -3,6 +3,7 @@
 //! Values stand as written, with their origins. Keys are not unaliased here, since
 //! kube-scheduler takes them literally. An absent string is [`names::EMPTY`](crate::base::names).
 
+mod disruption;
 mod karpenter;
 mod node;
 mod pod;
@@ -12,6 +13,7 @@ mod workload;
 
 use alloc::vec::Vec;
 
+pub use disruption::*;
 pub use karpenter::*;
 pub use node::*;
 pub use pod::*;
@@ -21,6 +23,7 @@ pub use workload::*;
 
 use crate::base::Set;
 use crate::base::finding::Finding;
+use crate::base::order::position;
 use crate::base::origin::{At, Origin, Origins};
 use crate::base::quantity::Quantity;
 use crate::base::symbol::{Sym, Symbols};
@@ -42,6 +45,9 @@ pub struct Manifests {
     /// Each object, as a `Place` names it, with each code that its annotation allows.
     pub allowed: Set<(Sym, Sym)>,
     pub immutable: Vec<Immutable>,
+    pub drifting: Vec<Drifting>,
+    /// Some EC2NodeClass is as an export leaves it.
+    pub has_exported_class: bool,
     /// What logs and events say. The objects rebuilt from them are among the others.
     pub logs: Logs,
 
@@ -127,7 +133,8 @@ pub struct Labels(Vec<Label>);
 
 impl Labels {
     pub fn find(&self, key: Sym) -> Option<&Label> {
-        self.0.binary_search_by_key(&key, |label| label.key).ok().map(|index| &self.0[index])
+        let Ok(index) = position(&self.0, key.index(), |label| label.key.index()) else { return None };
+        Some(&self.0[index])
     }
 
     pub fn get(&self, key: Sym) -> Option<Sym> {
@@ -135,7 +142,7 @@ impl Labels {
     }
 
     pub fn insert(&mut self, label: Label) {
-        match self.0.binary_search_by_key(&label.key, |known| known.key) {
+        match position(&self.0, label.key.index(), |known| known.key.index()) {
             Ok(index) => self.0[index] = label,
             Err(index) => self.0.insert(index, label),
         }
@@ -227,4 +234,13 @@ pub struct Taint {
 pub enum CountOrPercent {
     Count(u32),
     Percent(u32),
+}
+
+impl CountOrPercent {
+    pub fn rounded_up(self, total: u32) -> u32 {
+        match self {
+            Self::Count(count) => count,
+            Self::Percent(percent) => percent.saturating_mul(total).div_ceil(100),
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! What each command asks of the engine.
 
+mod consolidate;
 mod diff;
 mod export;
 mod fix;
@@ -27,13 +28,14 @@ pub fn run(command: &Command, terminal: &Terminal) -> Result<bool> {
         Command::Types(args) => types(args, terminal),
         Command::Fix(args) => fix::run(args, terminal),
         Command::Diff(args) => diff::run(args, terminal),
+        Command::Consolidate(args) => consolidate::run(args, terminal),
         Command::Export(args) => export::run(args, terminal),
         Command::Codes(args) => describe(args, terminal),
     }
 }
 
 fn plan(args: &PlanArgs, terminal: &Terminal) -> Result<bool> {
-    let mut settings = Settings::new(&args.common, &args.simulation, terminal)?;
+    let mut settings = Settings::with_savings(&args.common, &args.simulation, args.savings, terminal)?;
     settings.options.trace = args.trace;
     let files = settings.files(&args.inputs.paths, terminal)?;
     let input = settings.read(&files.sources);

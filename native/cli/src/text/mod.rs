@@ -2,12 +2,14 @@
 
 pub mod changes;
 mod codes;
+mod consolidation;
 mod detail;
 mod edits;
 mod explanation;
 mod findings;
 mod fixes;
 mod nodes;
+mod packing;
 mod page;
 mod plan;
 mod snippet;
@@ -18,6 +20,7 @@ mod workloads;
 
 pub use changes::diff;
 pub use codes::{code, codes};
+pub use consolidation::consolidation;
 pub use explanation::{Detail, explanation};
 pub use findings::{aside, denied, fatal, findings};
 pub use fixes::fixed;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use clap::{ArgAction, Args, ValueEnum};
-use dryfit_engine::live;
+use dryfit_engine::{Cheapest, live};
 use tracing::level_filters::LevelFilter;
 
 use crate::aws;
@@ -35,6 +35,9 @@ pub struct Settings {
     /// The range of Service addresses, for nodes [default: from EKS]
     #[arg(long, env = "CLUSTER_CIDR")]
     pub cluster_cidr: Option<String>,
+    /// The name of the SQS queue with EC2's interruption notices. Read only to provision
+    #[arg(long, env = "INTERRUPTION_QUEUE")]
+    pub interruption_queue: Option<String>,
     /// Make no call to AWS, and take node classes from their status. Only to advise
     #[arg(long, env = "DISABLE_AWS", action = ArgAction::Set, num_args = 0..=1, default_value = "false", default_missing_value = "true")]
     pub disable_aws: bool,
@@ -76,6 +79,23 @@ pub struct Planning {
     /// Such as NodeOverlay=true,StaticCapacity=true
     #[arg(long, env = "FEATURE_GATES")]
     feature_gates: Option<String>,
+    /// How new nodes are chosen. Only to provision
+    #[arg(long, env = "PACKING", value_enum, default_value = "karpenter")]
+    packing: Packing,
+    /// Under the cheapest packing, the most vCPUs of a node
+    #[arg(long, env = "MAX_NODE_CPU", value_parser = clap::value_parser!(u32).range(1..))]
+    max_node_cpu: Option<u32>,
+    /// Under the cheapest packing, the fewest instance types that a spot launch chooses from
+    #[arg(long, env = "MIN_SPOT_TYPES", value_parser = clap::value_parser!(u32).range(1..=i64::from(Cheapest::MOST_SPOT_TYPES)))]
+    min_spot_types: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Packing {
+    /// First fit, which does not look at prices
+    Karpenter,
+    /// The lowest price that a bounded search finds. It also repacks running nodes
+    Cheapest,
 }
 
 #[derive(Args, Clone)]
@@ -134,6 +154,9 @@ pub struct Times {
     /// Between two looks at Pending pods and pools
     #[arg(long, env = "ADVICE_INTERVAL", default_value = "10s", value_parser = positive)]
     pub advice_interval: Duration,
+    /// Between two verdicts on whether each node could go
+    #[arg(long, env = "VERDICT_INTERVAL", default_value = "1m", value_parser = positive)]
+    pub verdict_interval: Duration,
     /// Before an Event is told again
     #[arg(long, env = "EVENT_REPEAT_INTERVAL", default_value = "2m", value_parser = positive)]
     pub event_repeat_interval: Duration,
@@ -143,7 +166,7 @@ pub struct Times {
     /// Between two reads of a node class's subnets, security groups and images
     #[arg(long, env = "CLASS_REFRESH_INTERVAL", default_value = "1m", value_parser = positive)]
     pub class_refresh_interval: Duration,
-    /// Between two updates of a pool's status
+    /// Between two updates of a pool's status, and of claims' drift
     #[arg(long, env = "STATUS_INTERVAL", default_value = "5s", value_parser = positive)]
     pub status_interval: Duration,
     /// After a failure. It doubles each time, up to 60 times this
@@ -158,6 +181,15 @@ pub struct Times {
     /// A claim with no Node so long after its launch is deleted
     #[arg(long, env = "REGISTRATION_TIMEOUT", default_value = "15m", value_parser = positive)]
     pub registration_timeout: Duration,
+    /// After a search that finds no node to remove or replace
+    #[arg(long, env = "DISRUPTION_INTERVAL", default_value = "10s", value_parser = positive)]
+    pub disruption_interval: Duration,
+    /// A consolidation is carried out only if it still holds after so long
+    #[arg(long, env = "VALIDATION_DELAY", default_value = "15s", value_parser = time)]
+    pub validation_delay: Duration,
+    /// If its replacements are not initialized by then, a node is put back in service
+    #[arg(long, env = "REPLACEMENT_TIMEOUT", default_value = "10m", value_parser = positive)]
+    pub replacement_timeout: Duration,
     /// Between two rounds of evictions
     #[arg(long, env = "DRAIN_INTERVAL", default_value = "1s", value_parser = positive)]
     pub drain_interval: Duration,
@@ -205,6 +237,15 @@ impl Settings {
                 "dryfit launches nothing for CapacityBuffers, so --feature-gates cannot have CapacityBuffer=true"
             );
         }
+        let Planning { packing, max_node_cpu, min_spot_types, .. } = self.planning;
+        ensure!(
+            packing == Packing::Karpenter || self.mode == Mode::Provision,
+            "--packing cheapest needs --mode provision, since advice predicts Karpenter"
+        );
+        ensure!(
+            packing == Packing::Cheapest || max_node_cpu.or(min_spot_types).is_none(),
+            "--max-node-cpu and --min-spot-types need --packing cheapest"
+        );
         ensure!(lease_duration.subsec_nanos() == 0, "--lease-duration must be whole seconds");
         ensure!(
             *lease_renew_interval * 2 <= *lease_duration,
@@ -229,6 +270,8 @@ impl Planning {
             ("FEATURE_GATES", &self.feature_gates),
         ];
         let given = |value: &Option<String>| value.clone().filter(|it| !it.is_empty());
+        let mut cheapest = Cheapest::default();
+        (cheapest.max_node_cpu, cheapest.min_spot_types) = (self.max_node_cpu, self.min_spot_types);
         live::Settings {
             corrected,
             karpenter_version: given(&self.karpenter_version),
@@ -236,6 +279,7 @@ impl Planning {
                 .into_iter()
                 .filter_map(|(name, it)| Some((name.into(), given(it)?)))
                 .collect(),
+            cheapest: (self.packing == Packing::Cheapest).then_some(cheapest),
         }
     }
 
