@@ -34,6 +34,8 @@ impl Disrupter<'_> {
         let (mut findings, first_new) = (self.assumptions(), self.cluster.next_node_id());
         let (before, cost_before) = self.present(&self.ids_from(NodeId::default()), traced);
         let (mut actions, mut former) = (Vec::new(), Vec::new());
+        let mut unreached =
+            Cause::new("not-reached", "It can go, but dryfit stopped before its turn".into(), []);
         let all = loop {
             let all = self.survey();
             if self.hold_expired(&all) {
@@ -47,10 +49,22 @@ impl Disrupter<'_> {
                 findings.push(Finding::warning("plan-incomplete", message.into()));
                 break all;
             }
+            if let Some(refusal) = self.refusal(&command) {
+                let names = text::and(command.swap.nodes.iter().map(|&id| self.name(id)).collect::<Vec<_>>());
+                let message = format!(
+                    "Disruption is stuck at {names}. {}, and it tries the same again each time. Raise the limit for a while.",
+                    refusal.text.replace("its replacement", "the replacement")
+                );
+                findings
+                    .push(Finding::warning("over-limit", message).at_all(refusal.origins.iter().copied()));
+                unreached =
+                    Cause { text: format!("It could go, but Karpenter never gets past {names}"), ..refusal };
+                break all;
+            }
             former.extend(command.swap.nodes.iter().map(|&id| self.cluster.node(id).name));
             actions.push(self.carry_out(&command, &all, &former, traced));
         };
-        let kept = self.kept(&all);
+        let kept = self.kept(&all, &unreached);
         let ids = self.ids_from(NodeId::default());
         let (mut after, cost_after) = self.present(&ids, traced);
         after.iter_mut().zip(ids).for_each(|(node, id)| node.new = id >= first_new);
@@ -169,15 +183,16 @@ impl Disrupter<'_> {
         }
     }
 
-    fn kept(&mut self, all: &[Candidate]) -> Vec<Kept> {
+    /// `unreached` is the reason of a node that nothing else holds.
+    fn kept(&mut self, all: &[Candidate], unreached: &Cause) -> Vec<Kept> {
         let mut verdicts = Vec::new();
         for it in all {
             let mut verdict = self.verdict(it, true);
             if verdict.reasons.is_empty() {
                 verdict.reasons.push(Cause::new(
-                    "not-reached",
-                    "It can go, but dryfit stopped before its turn".into(),
-                    [],
+                    unreached.code,
+                    unreached.text.clone(),
+                    unreached.origins.iter().copied(),
                 ));
             }
             verdicts.push((verdict.reasons, verdict.command.map(|it| self.saving(&it).millionths)));

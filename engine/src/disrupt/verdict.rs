@@ -65,7 +65,10 @@ impl Disrupter<'_> {
             Reason::Underutilized => self.try_out(&[tried], Method::SingleNode),
         };
         match result.and_then(|it| if rehearsed { self.rehearse(it) } else { Ok(it) }) {
-            Ok(command) => Verdict { command: Some(command), reasons },
+            Ok(command) => {
+                reasons.extend(self.refusal(&command));
+                Verdict { command: Some(command), reasons }
+            }
             Err(failure) => {
                 reasons.push(self.hindrance(tried, failure));
                 Verdict { command: None, reasons }

@@ -4,12 +4,12 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::Disrupter;
 use super::aging::Drift;
 use super::candidate::{Candidate, Obstacle, price};
 use super::evictions::{Guard, Health};
 use super::replacement::{Dear, Quote, SPOT_CHOICES};
 use super::trial::{Failure, Hindrance};
+use super::{Command, Disrupter};
 use crate::base::origin::Origin;
 use crate::base::symbol::Symbols;
 use crate::base::time::Time;
@@ -166,6 +166,23 @@ impl Disrupter<'_> {
                 cause("pod-disruption-budget", text, &[rule, budget.allowed.unwrap_or_default().origin])
             }
         }
+    }
+
+    /// Karpenter creates no claim in a pool that is past a limit, even to replace the pool's own nodes.
+    pub(super) fn refusal(&self, command: &Command) -> Option<Cause> {
+        let claims = &command.swap.claims;
+        if claims.is_empty() || self.cluster.settings.corrected || self.packing.is_some() {
+            return None;
+        }
+        let remaining = self.cluster.remaining_limits(true);
+        let (pool, limit) = claims
+            .iter()
+            .find_map(|it| Some((it.pool, remaining[it.pool].iter().find(|it| it.quantity.0 < 0)?)))?;
+        let (pool, resource) = (self.pool_name(pool), &self.cluster.symbols[limit.resource]);
+        let text = format!(
+            "Karpenter cannot create its replacement, because {pool} is past its limit on {resource} already"
+        );
+        Some(cause("over-limit", text, &[limit.origin]))
     }
 
     pub(super) fn over_budget(&self, pool: usize, reason: Reason) -> Option<Cause> {

@@ -407,3 +407,15 @@ fn a_provisioner_consolidates_only_if_told_to() {
     };
     assert_eq!(["", "ttlSecondsAfterEmpty: 30", "consolidation: {enabled: true}"].map(with), [0, 1, 1]);
 }
+
+#[test]
+fn a_pool_that_is_past_its_limit_gets_no_replacement_and_karpenter_is_stuck_there() {
+    let pool = |cpu| general("").replace("disruption", &format!("limits: {{cpu: {cpu}}}, disruption"));
+    let nodes = [used("a", "m5.2xlarge", "1"), used("b", "m5.2xlarge", "2")].join("---\n");
+    let run = preview(&[&pool(15), &nodes]);
+    assert_eq!(run.steps(), NONE);
+    run.assert_kept("a", "over-limit", "never gets past a and b", "cpu: 15");
+    assert!(run.report.findings.iter().any(|it| it.message.starts_with("Disruption is stuck at a and b.")));
+    assert_eq!(preview(&[&pool(16), &nodes]).steps(), ["multi-node a b > m5.xlarge"]);
+    assert_eq!(preview_with(&[&pool(15), &nodes], NOW, |it| it.corrected = true).steps().len(), 1);
+}

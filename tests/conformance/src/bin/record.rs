@@ -78,6 +78,9 @@ struct Disruptions {
     /// How many scenarios to record at once. Each mostly waits
     #[arg(long, default_value_t = 4)]
     lanes: u64,
+    /// Where to keep Karpenter's log of each scenario
+    #[arg(long, value_name = "FOLDER")]
+    logs: Option<PathBuf>,
     #[arg(long, hide = true)]
     lane: Option<u64>,
 }
@@ -165,6 +168,9 @@ fn record_disruptions(args: &Disruptions, lane: u64) -> Result<()> {
                 println!("{seed} discarded: {error:#}");
                 unrecorded.push(seed);
             }
+        }
+        if let Some(folder) = &args.logs {
+            fs::copy(recorder.log_file(), folder.join(format!("{seed}.log")))?;
         }
     }
     ensure!(unrecorded.is_empty(), "{unrecorded:?} could not be recorded");

@@ -44,7 +44,7 @@ pub struct Replacement {
 pub struct Run {
     pub seed: u64,
     pub digest: String,
-    /// Absent if it tried every method, and did nothing.
+    /// Absent if it did nothing.
     pub command: Option<Command>,
 }
 

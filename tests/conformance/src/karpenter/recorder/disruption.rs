@@ -18,7 +18,7 @@ const LAST_METHOD: &str =
 const QUIET: Duration = Duration::from_secs(3);
 
 impl Recorder {
-    /// `None` if Karpenter tries every method and does nothing.
+    /// `None` if Karpenter tries every method and does nothing, or its pool's limit refuses the replacement.
     pub fn first_disruption(&self, scenario: &Recording) -> Result<Option<Command>> {
         let client = self.plane.client();
         stage::clear(client)?;
@@ -47,8 +47,17 @@ impl Recorder {
         let claims = wait("the replacements", || {
             let mut claims = client.list("karpenter.sh/v1", "NodeClaim")?;
             claims.retain(|it| of_kind(&scenario.objects, "NodeClaim").all(|given| name(given) != name(it)));
-            Ok((claims.len() >= count).then_some(claims))
+            let is_refused = || {
+                karpenter
+                    .log()
+                    .lines()
+                    .any(|it| it.contains("launching replacement") && it.contains("exceeds limit"))
+            };
+            Ok((claims.len() >= count || is_refused()).then_some(claims))
         })?;
+        if claims.len() < count {
+            return Ok(None);
+        }
         Ok(Some(Command {
             reason: text(&logged["command"]).split_once('/').context("a command has no reason")?.0.into(),
             nodes: items(&logged["disrupted-nodes"])
