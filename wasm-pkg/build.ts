@@ -2,7 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 import { cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 
@@ -66,10 +66,23 @@ async function writeDeclarations(): Promise<void> {
   await rm(all, { recursive: true });
 }
 
+/** Gives a worker the bindings of the compact engine. */
+const compact: Plugin = {
+  name: "compact",
+  setup({ onResolve }) {
+    onResolve({ filter: /generated\/dryfit\.js$/ }, () => ({
+      path: resolve("wasm-pkg/generated/compact.js"),
+    }));
+  },
+};
+
 /** What `ts/downloads.ts` fetches. */
 export async function buildEngine(site: string): Promise<void> {
-  await build({ ...common, entryPoints: ["wasm-pkg/ts/worker.ts"], minify: true, outdir: `${site}/engine` });
-  await cp(WASM, `${site}/engine/dryfit.wasm`);
+  const worker = { ...common, entryPoints: ["wasm-pkg/ts/worker.ts"], minify: true };
+  await build({ ...worker, plugins: [compact], outdir: `${site}/engine` });
+  await cp("wasm-pkg/generated/compact_bg.wasm", `${site}/engine/dryfit.wasm`);
+  await build({ ...worker, outdir: `${site}/engine/full` });
+  await cp(WASM, `${site}/engine/full/dryfit.wasm`);
   for (const code of await regions()) {
     await cp(`${SNAPSHOTS}/${code}.txt`, `${site}/engine/catalogs/${code}.txt`);
   }

@@ -9,7 +9,8 @@ import { Catalog, FirstPass, Input, initSync } from "./generated/dryfit.js";
 const PATIENCE = 4000;
 
 const [what, manifests, snapshot, runs] = process.argv.slice(2);
-if (!manifests || !snapshot || !runs) throw new Error("usage: time-pass.ts solve|answer MANIFESTS SNAPSHOT RUNS");
+if (!manifests || !snapshot || !runs)
+  throw new Error("usage: time-pass.ts solve|answer MANIFESTS SNAPSHOT RUNS");
 
 const { memory } = initSync({ module: readFileSync(new URL("generated/dryfit_bg.wasm", import.meta.url)) });
 const text = readFileSync(manifests, "utf8");

@@ -63,7 +63,7 @@ impl Options {
 
     /// `None` under Karpenter's packing.
     pub(crate) fn packed(&self) -> Option<Cheapest> {
-        (self.packing == Packing::Cheapest).then(|| self.cheapest())
+        (!cfg!(dryfit_compact) && self.packing == Packing::Cheapest).then(|| self.cheapest())
     }
 
     /// `None` chooses Karpenter's packing.

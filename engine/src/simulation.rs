@@ -242,7 +242,7 @@ impl Simulation {
         self.autoscalers
             .iter()
             .for_each(|&(at, autoscaler)| plan.workloads[at].autoscaler = Some(autoscaler));
-        plan.packing = fix::thrift::packings(self);
+        plan.packing = if cfg!(dryfit_compact) { None } else { fix::thrift::packings(self) };
         plan
     }
 

@@ -55,8 +55,14 @@ pageTest(
     assert.match(await before.getByLabel("Removed").innerText(), /m5\.2xlarge/);
     assert.match(await after.getByLabel("Launched").innerText(), /m5\.xlarge/);
     assert.equal((await before.boundingBox())?.y, (await after.boundingBox())?.y);
-    assert.match(await section.locator("dl").innerText(), /node-c\s+PodDisruptionBudget db allows no eviction/);
-    assert.match(await section.locator("dl").innerText(), /node-d\s+Pod default\/report-1 has the annotation/);
+    assert.match(
+      await section.locator("dl").innerText(),
+      /node-c\s+PodDisruptionBudget db allows no eviction/,
+    );
+    assert.match(
+      await section.locator("dl").innerText(),
+      /node-d\s+Pod default\/report-1 has the annotation/,
+    );
     await assertAccessibleInBothThemes(playground.page, ".consolidation");
 
     await playground.retype("maxUnavailable: 0", "maxUnavailable: 1");
@@ -76,3 +82,27 @@ test("the package packs by price and previews consolidation", async () => {
   );
   await assert.rejects(dryfit.consolidate(RUNNING, { at: "noon" }), /"noon" is not a time/);
 });
+
+pageTest(
+  "the full engine is fetched only when it is needed, and typing does not wait for it",
+  async (playground) => {
+    const { page } = playground;
+    assert.deepEqual(
+      playground.requests.filter((url) => url.includes("/full/")),
+      [],
+    );
+    let arrive = () => {};
+    const arrival = new Promise<void>((resolve) => {
+      arrive = resolve;
+    });
+    await page.route("**/full/dryfit.wasm", (route) => arrival.then(() => route.continue()));
+    const asked = page.waitForRequest("**/full/dryfit.wasm");
+    await page.getByRole("button", { name: "Could it cost less?" }).click();
+    await asked;
+    await playground.startPaste(LOOSE.replace("replicas: 5", "replicas: 1"));
+    await page.locator(".verdict", { hasText: "$0.107" }).waitFor();
+    arrive();
+    await page.locator(".packing").getByText("found no packing that costs less").waitFor();
+  },
+  { text: LOOSE },
+);

@@ -13,7 +13,7 @@ use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(start)]
 fn start() {
-    // The shipped build traps at once instead.
+    // The compact build traps at once instead.
     if cfg!(panic = "abort") {
         console_error_panic_hook::set_once();
     }
@@ -72,7 +72,10 @@ impl Input {
         namespace: &str,
         options: &str,
     ) -> Result<Input, JsError> {
-        let options = from_json("options", options)?;
+        let options: engine::Options = from_json("options", options)?;
+        if options.savings || options.packing != engine::Packing::Karpenter {
+            ensure_full()?;
+        }
         Ok(Self { input: engine::Input::read_with(&sources(names, texts), namespace, &options), options })
     }
 
@@ -111,14 +114,17 @@ impl Simulation {
     }
 
     pub fn consolidate(&mut self, at: &str) -> Result<String, JsError> {
+        ensure_full()?;
         Ok(serde_json::to_string(&self.0.consolidate(at.parse()?))?)
     }
 }
 
 /// For `time-pass.ts`, so that the benchmark times the very module that is shipped.
+#[cfg(not(dryfit_compact))]
 #[wasm_bindgen]
 pub struct FirstPass(engine::FirstPass);
 
+#[cfg(not(dryfit_compact))]
 #[wasm_bindgen]
 impl FirstPass {
     #[wasm_bindgen(constructor)]
@@ -136,6 +142,12 @@ impl FirstPass {
 pub fn export(names: Vec<String>, texts: Vec<String>, options: &str) -> Result<String, JsError> {
     let options = from_json("options", options)?;
     Ok(serde_json::to_string(&engine::export(&sources(names, texts), &options, &|_| {}))?)
+}
+
+/// Inlined, so that what follows it is left out of the compact build.
+#[inline(always)]
+fn ensure_full() -> Result<(), JsError> {
+    if cfg!(dryfit_compact) { Err(JsError::new("this needs the full engine")) } else { Ok(()) }
 }
 
 fn sources(names: Vec<String>, texts: Vec<String>) -> Vec<engine::Source> {

@@ -1,6 +1,6 @@
 // The page's side of the worker. Requests wait in lanes, and in each lane only the newest counts.
 
-import { Downloads } from "./downloads.ts";
+import { type Build, Downloads } from "./downloads.ts";
 import type { Reply, Request } from "./protocol.ts";
 import type { Delivery } from "./worker.ts";
 
@@ -17,6 +17,8 @@ interface Job {
   lane: string;
   /** Nobody waits for its report any more. */
   abandoned?: true;
+  /** It has been put off once for the full engine. */
+  hasWaited?: true;
   resolve(json: string | undefined): void;
   reject(error: unknown): void;
 }
@@ -25,11 +27,18 @@ function usualLane({ report: { kind } }: Request): string {
   return kind === "plan" || kind === "explain" || kind === "types" ? "answer" : kind;
 }
 
+function needsFull({ report, options }: Request): boolean {
+  return report.kind === "consolidate" || options.savings === true || options.packing === "cheapest";
+}
+
 export class Client {
   readonly #downloads: Downloads;
   /** In the order of their turns. */
   #waiting: Job[] = [];
+  readonly #putAside = new Set<Job>();
   #worker: Worker | undefined;
+  /** Of the worker. Once the full one has loaded, it serves every request. */
+  #build: Build = "compact";
   #running: Job | undefined;
   #patience: ReturnType<typeof setTimeout> | undefined;
   #overdue = false;
@@ -37,7 +46,7 @@ export class Client {
   /** Starts to load the engine. If that fails, the first request tries again and reports it. */
   constructor(script: URL) {
     this.#downloads = new Downloads(script);
-    this.#load().catch(() => {});
+    this.#load("compact").catch(() => {});
   }
 
   /** Resolves to the report as JSON text, or to nothing if it was cancelled or a later one took its lane. */
@@ -62,7 +71,7 @@ export class Client {
   }
 
   #abandon(lane: string | undefined): void {
-    for (const job of [this.#running, ...this.#waiting]) {
+    for (const job of [this.#running, ...this.#waiting, ...this.#putAside]) {
       if (!job || (lane !== undefined && job.lane !== lane)) continue;
       job.abandoned = true;
       job.resolve(undefined);
@@ -80,10 +89,15 @@ export class Client {
 
   async #send(job: Job): Promise<void> {
     try {
-      if (!this.#worker) {
-        const files = await this.#load();
+      const build = needsFull(job.request) ? "full" : this.#build;
+      if (!this.#worker || build !== this.#build) {
+        const loading = this.#load(build);
+        // A keystroke need not wait for this download.
+        if (build !== this.#build && this.#worker && !job.hasWaited) return this.#putOff(job, loading);
+        const files = await loading;
         if (this.#running !== job) return;
-        this.#worker = this.#start(...files);
+        this.#worker?.terminate();
+        [this.#worker, this.#build] = [this.#start(...files), build];
       }
       this.#worker.postMessage(job.request);
     } catch (error) {
@@ -94,8 +108,22 @@ export class Client {
     }
   }
 
-  #load(): Promise<[string, WebAssembly.Module]> {
-    return Promise.all([this.#downloads.script(), this.#downloads.module()]);
+  /** Lets other requests go first, until the download has ended either way. */
+  #putOff(job: Job, loading: Promise<unknown>): void {
+    job.hasWaited = true;
+    this.#putAside.add(job);
+    this.#finish();
+    this.#advance();
+    const resume = () => {
+      this.#putAside.delete(job);
+      if (!job.abandoned) this.#waiting.push(job);
+      this.#advance();
+    };
+    loading.then(resume, resume);
+  }
+
+  #load(build: Build): Promise<[string, WebAssembly.Module]> {
+    return Promise.all([this.#downloads.script(build), this.#downloads.module(build)]);
   }
 
   #start(script: string, module: WebAssembly.Module): Worker {

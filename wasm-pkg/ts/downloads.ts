@@ -1,5 +1,8 @@
 // The engine's files. Each is fetched once and kept, so that a new worker starts without the network.
 
+/** The compact one loads sooner. The full one is faster, and alone packs by price and consolidates. */
+export type Build = "compact" | "full";
+
 export class Downloads {
   readonly #script: URL;
   readonly #kept = new Map<string, Promise<unknown>>();
@@ -10,14 +13,14 @@ export class Downloads {
   }
 
   /** A `blob:` URL, which a page of any origin can start a worker from. */
-  script(): Promise<string> {
-    return this.#once(this.#script.href, async (response) =>
+  script(build: Build): Promise<string> {
+    return this.#once(build === "full" ? "full/worker.js" : this.#script.href, async (response) =>
       URL.createObjectURL(new Blob([await response.text()], { type: "text/javascript" })),
     );
   }
 
-  module(): Promise<WebAssembly.Module> {
-    return this.#once("dryfit.wasm", async (response) =>
+  module(build: Build): Promise<WebAssembly.Module> {
+    return this.#once(build === "full" ? "full/dryfit.wasm" : "dryfit.wasm", async (response) =>
       response.headers.get("content-type") === "application/wasm"
         ? WebAssembly.compileStreaming(response)
         : WebAssembly.compile(await response.arrayBuffer()),

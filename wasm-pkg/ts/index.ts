@@ -3,7 +3,17 @@
 import type { Simulation, Catalog as WasmCatalog } from "../generated/dryfit.js";
 import { Engine } from "./engine.ts";
 import { packed } from "./packed.ts";
-import type { Consolidation, Explanation, Fixed, Manifests, Options, Plan, Query, Region, TypeList } from "./types.ts";
+import type {
+  Consolidation,
+  Explanation,
+  Fixed,
+  Manifests,
+  Options,
+  Plan,
+  Query,
+  Region,
+  TypeList,
+} from "./types.ts";
 
 export type { Reply as WorkerReply, Request as WorkerRequest } from "./protocol.ts";
 export type * from "./types.ts";
@@ -51,7 +61,10 @@ export function types(manifests: Manifests = [], options: RunOptions = {}): Prom
 }
 
 /** What consolidation would do and why the other nodes stay, as `dryfit consolidate` gives it. */
-export async function consolidate(manifests: Manifests, options: ConsolidateOptions = {}): Promise<Consolidation> {
+export async function consolidate(
+  manifests: Manifests,
+  options: ConsolidateOptions = {},
+): Promise<Consolidation> {
   const { at = new Date(), ...rest } = checked(options);
   const time = at instanceof Date ? at.toISOString() : at;
   if (typeof time !== "string") throw new TypeError("at should be a Date or a string");

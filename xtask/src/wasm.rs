@@ -24,10 +24,14 @@ pub struct Module {
     name: &'static str,
 }
 
+/// What a first answer waits for: the engine without the cheapest packing and consolidation, and the page.
 pub const MODULES: [Module; 2] = [
-    Module { package: "dryfit-wasm", folder: "wasm-pkg/generated", name: "dryfit" },
+    Module { name: "compact", ..FULL },
     Module { package: "dryfit-web", folder: "web/generated", name: "playground" },
 ];
+
+/// The whole engine, built for speed. The npm package has it, and a page fetches it for heavy work.
+const FULL: Module = Module { package: "dryfit-wasm", folder: "wasm-pkg/generated", name: "dryfit" };
 
 impl Module {
     /// The `.wasm` file that goes with the bindings.
@@ -35,11 +39,12 @@ impl Module {
         shell::root().join(self.folder).join(format!("{}_bg.wasm", self.name))
     }
 
-    fn generate_bindings(&self) -> Result<()> {
+    fn generate_bindings(&self, profile: &str) -> Result<()> {
         let file = format!("{}.wasm", self.package.replace('-', "_"));
         Bindgen::new()
-            .input_path(shell::target_dir()?.join(TARGET).join("wasm").join(file))
+            .input_path(shell::target_dir()?.join(TARGET).join(profile).join(file))
             .out_name(self.name)
+            .remove_name_section(profile != "wasm")
             .web(true)?
             .typescript(true)
             .generate(shell::root().join(self.folder))
@@ -48,28 +53,35 @@ impl Module {
 
 pub fn build(build: Build) -> Result<()> {
     shell::run(&mut cargo_build(build)?)?;
-    MODULES.iter().try_for_each(Module::generate_bindings)?;
+    MODULES.iter().try_for_each(|module| module.generate_bindings("wasm"))?;
+    match build {
+        // It lacks nothing, so it stands for both.
+        Build::Plain => FULL.generate_bindings("wasm")?,
+        Build::Small => build_full_engine()?,
+    }
     typescript::write()
 }
 
-/// The engine's module alone, as it is shipped.
-pub fn build_engine() -> Result<()> {
-    let engine = &MODULES[0];
-    shell::run(&mut cargo_build_of(Build::Small, std::slice::from_ref(engine))?)?;
-    engine.generate_bindings()?;
-    shrink::optimize(&engine.output())
+pub fn build_full_engine() -> Result<()> {
+    add_target()?;
+    shell::run(shell::cargo().args([
+        "build",
+        "--profile",
+        "wasm-full",
+        "--target",
+        TARGET,
+        "--package",
+        FULL.package,
+    ]))?;
+    FULL.generate_bindings("wasm-full")
 }
 
 /// The command that compiles the modules' crates, which are empty on any other target.
 pub fn cargo_build(build: Build) -> Result<Command> {
-    cargo_build_of(build, &MODULES)
-}
-
-fn cargo_build_of(build: Build, modules: &[Module]) -> Result<Command> {
     add_target()?;
     let mut cargo = shell::cargo();
     cargo.args(["build", "--profile", "wasm", "--target", TARGET]);
-    for module in modules {
+    for module in MODULES {
         cargo.args(["--package", module.package]);
     }
     if build == Build::Small {

@@ -27,7 +27,9 @@ pub fn run(
     passes: Option<u32>,
     options: Option<Cheapest>,
 ) -> Outcome {
-    let Some(options) = options else { return Simulator::new(cluster, releases, traced).run(passes) };
+    let Some(options) = options.filter(|_| !cfg!(dryfit_compact)) else {
+        return Simulator::new(cluster, releases, traced).run(passes);
+    };
     let (daemons, mut packer) = (cluster.daemons.clone(), Packer::new(options));
     let mut karpenter: Option<Standing> = None;
     // Karpenter's plan, then the cheapest, and if that is worse Karpenter's again.

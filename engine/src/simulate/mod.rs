@@ -245,10 +245,11 @@ impl<'a> Simulator<'a> {
         controllers::follow_shared_volumes(self.cluster, &self.outcome.waiting, &mut self.pinned);
         let mut pods = self.outcome.waiting.clone();
         pods.retain(|&pod| self.cluster.pod(pod).preempting.is_none());
-        let Batch { claims, placements, failures } = match &mut self.packer {
-            Some(packer) => packer.pass(self.cluster, &pods),
-            None => pack::first_fit(self.cluster, &pods),
-        };
+        let Batch { claims, placements, failures } =
+            match self.packer.as_mut().filter(|_| !cfg!(dryfit_compact)) {
+                Some(packer) => packer.pass(self.cluster, &pods),
+                None => pack::first_fit(self.cluster, &pods),
+            };
         for &(pod, refusal) in &failures {
             self.trace.refused(self.cluster, pod, refusal);
             self.outcome.fates.insert(pod, Fate::Refused(refusal));

@@ -1,4 +1,4 @@
-//! All that makes the shipped WebAssembly small once it is gzipped. docs/playground.md has the sizes.
+//! All that makes the WebAssembly of a first visit small once it is gzipped. docs/playground.md has the sizes.
 
 mod likeness;
 
@@ -12,7 +12,8 @@ use sha2::{Digest, Sha256};
 use crate::wasm::TARGET;
 use crate::{npm, shell};
 
-const RUSTC_FLAGS: [&str; 7] = [
+const RUSTC_FLAGS: [&str; 8] = [
+    "--cfg=dryfit_compact",
     // A panic traps, with no message to build.
     "-Zunstable-options",
     "-Cpanic=immediate-abort",

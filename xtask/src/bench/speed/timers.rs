@@ -46,7 +46,7 @@ impl Platform {
 
     pub fn wasm() -> Result<Self> {
         npm::install()?;
-        wasm::build_engine()?;
+        wasm::build_full_engine()?;
         let command = || {
             let mut node = npm::node();
             node.arg("wasm-pkg/time-pass.ts");
