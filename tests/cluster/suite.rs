@@ -91,7 +91,7 @@ pub fn run() -> Result<ExitCode> {
         _ if env::var_os("DRYFIT_ALL_CRDS").is_some() => ("karpenter_crds::", TESTS),
         _ => ("karpenter_crds::", WITH_KARPENTERS_CRDS),
     };
-    // Each cluster meets each fault.
+    // In a long run, each cluster meets each fault.
     let split = seeds.min(faults::FAULTS.len());
     let mut trials =
         vec![simple("chart::its_crds_are_those_of_the_types", chart::its_crds_are_those_of_the_types)];
@@ -126,16 +126,14 @@ fn start_lane(crds: Crds, jobs: Vec<Job>, arguments: &Arguments, trials: &mut Ve
         let (sender, outcome) = mpsc::channel::<Result<()>>();
         let trial = Trial::test(name, move || outcome.recv()?.map_err(|error| format!("{error:#}").into()));
         if !arguments.list && !arguments.is_filtered_out(&trial) && !arguments.is_ignored(&trial) {
-            chosen.push((trial.name().to_owned(), test, sender));
+            chosen.push((test, sender));
         }
         trials.push(trial);
     }
     thread::spawn(move || {
         let mut kept = None;
-        for (name, test, sender) in chosen {
-            let began = std::time::Instant::now();
+        for (test, sender) in chosen {
             let _ = sender.send(run_in(&mut kept, &crds, test));
-            eprintln!("TIME {:.1} {name}", began.elapsed().as_secs_f64());
         }
     })
 }

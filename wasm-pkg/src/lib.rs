@@ -91,6 +91,7 @@ impl Input {
 
     /// Consumes the input.
     pub fn fix(self, catalog: &Catalog, assume: bool) -> Result<String, JsError> {
+        ensure_full()?;
         Ok(serde_json::to_string(&engine::fix(self.input, catalog.0.clone(), &self.options, assume)?)?)
     }
 }

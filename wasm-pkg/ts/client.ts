@@ -28,7 +28,7 @@ function usualLane({ report: { kind } }: Request): string {
 }
 
 function needsFull({ report, options }: Request): boolean {
-  return report.kind === "consolidate" || options.savings === true || options.packing === "cheapest";
+  return ["consolidate", "fix"].includes(report.kind) || options.savings === true || options.packing === "cheapest";
 }
 
 export class Client {

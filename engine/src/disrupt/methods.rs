@@ -139,14 +139,15 @@ impl Disrupter<'_> {
         found.into_iter().rev().find_map(|it| self.rehearse(it).ok())
     }
 
-    /// The pools take turns. Karpenter's order among them is random.
+    /// The pools take turns. Karpenter's order among them is random, but mostly that of their first nodes.
     fn single_node(&mut self, used: &[&Candidate]) -> Option<Command> {
         let (left, mut seen) = (self.allowances(Reason::Underutilized), alloc::vec![0; self.census.len()]);
         let mut queue: Vec<&Candidate> = used.iter().copied().filter(|it| left[it.pool] > 0).collect();
+        let (mut firsts, mut position) = (alloc::vec![None; seen.len()], 0);
         queue.order_by_cached_key(|it| {
-            seen[it.pool] += 1;
+            (seen[it.pool], position) = (seen[it.pool] + 1, position + 1);
             let is_put_off = used.len() > MOST_RETRIED && self.failed.contains(&it.id);
-            (is_put_off, seen[it.pool], &self.cluster.symbols[self.cluster.pools[it.pool].name()])
+            (is_put_off, seen[it.pool], *firsts[it.pool].get_or_insert(position))
         });
         queue.into_iter().find_map(|it| {
             self.failed.insert(it.id);

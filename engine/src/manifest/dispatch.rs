@@ -104,8 +104,11 @@ fn read_known(reader: Reader, node: &Node, kind: &Kind, api_version: Option<&str
     // Under an unknown version, there is no telling which fields are right.
     if api_version.is_none_or(|api| served.is_some() || kind.removed.contains(&api)) || object.is_scenario() {
         (kind.read)(root, meta);
-        kinds::immutable::record(root);
-        kinds::drifting::record(root);
+        // Only a diff reads these.
+        if !cfg!(dryfit_compact) {
+            kinds::immutable::record(root);
+            kinds::drifting::record(root);
+        }
     }
     object.gaps.take().report(&object);
     if object.faults() > 0 && !object.is_scenario() {

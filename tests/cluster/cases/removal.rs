@@ -147,6 +147,8 @@ pub fn leaks_are_collected_and_strangers_are_not(world: &mut World) -> Result<()
     world.client().patch_status(&claim, &json!({"conditions": claim["status"]["conditions"]}))?;
 
     // The other way round: a claim whose instance EC2 has taken away.
+    // Its replacement must not join as it is terminated: only a cloud controller removes such a Node.
+    world.kubelet.state().is_booting = true;
     world.aws.send("DELETE", &format!("instances/{id}"), json!({}))?;
     let node = world.nodes()?.remove(0);
     world.until("the claim to go", || {

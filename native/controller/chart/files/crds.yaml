@@ -35,7 +35,7 @@ spec:
             description: Which nodes may be launched, and how many.
             properties:
               disruption:
-                description: Stored for Karpenter. dryfit neither consolidates nor replaces nodes.
+                description: When nodes may be consolidated or replaced, and how many at once.
                 nullable: true
                 properties:
                   budgets:
@@ -93,7 +93,7 @@ spec:
                   spec:
                     properties:
                       expireAfter:
-                        description: Stored for Karpenter. dryfit expires no node.
+                        description: The age at which a node is removed, or Never. Without it, 720h.
                         nullable: true
                         type: string
                       nodeClassRef:
@@ -313,7 +313,7 @@ spec:
             description: What the node must be. It cannot be changed.
             properties:
               expireAfter:
-                description: Stored for Karpenter. dryfit expires no node.
+                description: The age at which a node is removed, or Never. Without it, 720h.
                 nullable: true
                 type: string
               nodeClassRef:

@@ -145,17 +145,18 @@ impl Client {
 
     /// The events of a kind, which start with its present objects.
     pub fn watch(&self, api_version: &str, kind: &str) -> Result<impl Iterator<Item = Value> + Send + use<>> {
-        let uri = format!(
-            "{}{}/{}?watch=1",
-            self.server,
-            root(api_version),
-            self.resource(api_version, kind)?.plural
-        );
+        // A watch that names no version waits for its cache to reach etcd's, which an older etcd never tells it.
+        let path = format!("{}/{}", root(api_version), self.resource(api_version, kind)?.plural);
+        let mut list = self.call("GET", &path, None)?;
+        let version = list["metadata"]["resourceVersion"].as_str().context("the list has no version")?;
+        let uri = format!("{}{path}?watch=1&resourceVersion={version}", self.server);
+        let present: Vec<Value> = serde_json::from_value(list["items"].take())?;
         let request = self.agent.get(uri).header("Authorization", &self.authorization);
         let body = request.config().timeout_recv_response(None).build().call()?.into_body().into_reader();
-        Ok(serde_json::Deserializer::from_reader(std::io::BufReader::new(body))
+        let changes = serde_json::Deserializer::from_reader(std::io::BufReader::new(body))
             .into_iter()
-            .map_while(Result::ok))
+            .map_while(Result::ok);
+        Ok(present.into_iter().map(|it| json!({"type": "ADDED", "object": it})).chain(changes))
     }
 
     /// Applies a JSON merge patch.

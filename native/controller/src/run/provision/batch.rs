@@ -88,7 +88,9 @@ impl Provisioner {
             *unsure = false;
         }
         let (closed, pods) = (Instant::now(), self.store.pods.those(|it| it.waits()).len());
-        tracing::info!(pods, "batch closed");
+        if pods > 0 {
+            tracing::info!(pods, "batch closed");
+        }
         let _writing = self.writing.write().await;
         let View { situation, pipeline, pools } = self.view();
         let decision = compute(move || situation.pass(&pipeline)).await?;
