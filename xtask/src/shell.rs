@@ -13,8 +13,10 @@ pub fn root() -> &'static Path {
 
 /// Runs a command to its end, and fails if it does.
 pub fn run(command: &mut Command) -> Result<()> {
-    let status = command.status().with_context(|| format!("could not start {command:?}"))?;
-    ensure!(status.success(), "{command:?} failed: {status}");
+    let words = std::iter::once(command.get_program()).chain(command.get_args());
+    let line = Vec::from_iter(words.map(|it| it.to_string_lossy())).join(" ");
+    let status = command.status().with_context(|| format!("could not start `{line}`"))?;
+    ensure!(status.success(), "`{line}` failed: {status}");
     Ok(())
 }
 

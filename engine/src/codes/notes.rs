@@ -273,6 +273,7 @@ codes! {
     /// Karpenter replaces them one by one, within the pool's budgets. A changed selector replaces only the nodes
     /// whose image, subnet or security groups it no longer finds. It is a warning if some node would stay, because
     /// its pods fit no new node or may not be evicted. Such a node still expires, and its pods are then Pending.
+    /// It is an error if a pod is left Pending at once, as in a static pool or under a `terminationGracePeriod`.
     ///
     /// Give the running Nodes and Pods on both sides, or use `--cluster`, to see each node.
     "nodes-replaced",

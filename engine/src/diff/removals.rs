@@ -158,6 +158,11 @@ fn drift(pool: &str, edits: &[Edit], nodes: &[&RemovedNode], knows_nodes: bool) 
         text::count(nodes.len(), "running node"),
         names(nodes)
     );
+    let stranded: Vec<&String> = nodes.iter().flat_map(|it| &it.stranded).collect();
+    if !stranded.is_empty() {
+        message += &format!(" No node then takes {}.", text::list(&stranded, 3, "and"));
+        return Some(Finding::error("nodes-replaced", message).at(origin));
+    }
     let Some(held) = nodes.iter().filter(|it| !it.held.is_empty()).min_by_key(|it| it.fits) else {
         return Some(Finding::note("nodes-replaced", message + " Their pods still fit.").at(origin));
     };

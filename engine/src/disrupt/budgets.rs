@@ -4,7 +4,6 @@ use alloc::vec::Vec;
 
 use super::Disrupter;
 use super::schedule::Schedule;
-use crate::base::time::Time;
 use crate::manifest::model::{Budget, Reason};
 
 /// A pool's nodes, as budgets and the Balanced policy count them.
@@ -23,21 +22,20 @@ pub struct Limit<'a> {
     pub budget: &'a Budget,
     /// `None` if Karpenter cannot read its schedule.
     pub nodes: Option<u32>,
-    /// The end of the window that its schedule has opened.
-    pub until: Option<Time>,
 }
 
 impl Disrupter<'_> {
     pub(super) fn limit(&self, pool: usize, reason: Reason) -> Option<Limit<'_>> {
         let mut tightest: Option<Limit> = None;
         for budget in &self.cluster.pools[pool].spec.disruption.budgets {
-            let mut limit = Limit { budget, nodes: None, until: None };
+            let mut limit = Limit { budget, nodes: None };
             if let Some((text, window)) = budget.schedule {
                 let Some(schedule) = Schedule::parse(&self.cluster.symbols[text.value]) else {
                     return Some(limit);
                 };
-                let Some(firing) = schedule.last_firing(self.now, window) else { continue };
-                limit.until = Some(firing.plus(window));
+                if schedule.last_firing(self.now, window).is_none() {
+                    continue;
+                }
             }
             limit.nodes = Some(budget.nodes.rounded_up(self.census[pool].nodes));
             if budget.reasons[reason as usize] && tightest.is_none_or(|it| limit.nodes < it.nodes) {

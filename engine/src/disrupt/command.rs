@@ -8,7 +8,7 @@ use super::candidate::{Candidate, price};
 use super::{Disrupter, wording};
 use crate::base::text;
 use crate::catalog::PriceSource;
-use crate::cluster::NodeId;
+use crate::cluster::{NodeId, PodId};
 use crate::report::Method;
 use crate::simulate::replace::Swap;
 use crate::solve::written::NodeClaim;
@@ -64,6 +64,12 @@ impl Disrupter<'_> {
         bill
     }
 
+    /// The names of those that have no node.
+    pub(super) fn pending(&self, pods: &[PodId]) -> Vec<String> {
+        let unbound = pods.iter().map(|&id| self.cluster.pod(id)).filter(|pod| pod.node.is_none());
+        unbound.map(|pod| self.cluster.pod_name(pod)).collect()
+    }
+
     /// Why the nodes go, and where their pods do. `first` is the first of them.
     pub fn describe(&self, command: &Command, first: &Candidate) -> String {
         let Swap { nodes, pods, claims, .. } = &command.swap;
@@ -93,10 +99,13 @@ impl Disrupter<'_> {
                 self.cluster.supply.name(index)
             )
         });
-        let (new, count): (Vec<String>, _) = (new.collect(), text::count(pods.len(), "pod"));
-        match (new.is_empty(), pods.is_empty()) {
-            (true, true) => motive,
-            (true, false) => format!("{motive} The other nodes have room for {count}."),
+        // Karpenter finds no room beforehand for a static pool's pods, nor for those that it removes by force.
+        let placed = command.swap.placements.iter().filter(|it| pods.contains(&it.pod)).count();
+        let (new, count): (Vec<String>, _) = (new.collect(), text::count(placed, "pod"));
+        match (new.is_empty(), placed) {
+            (true, 0) => motive,
+            (true, _) => format!("{motive} The other nodes have room for {count}."),
+            (false, 0) => format!("{motive} It makes way for {}.", text::and(new)),
             (false, _) => format!("{motive} Moving {count} takes {}.", text::and(new)),
         }
     }

@@ -7,8 +7,10 @@ use alloc::vec::Vec;
 use super::Disrupter;
 use super::candidate::record;
 use crate::base::finding::Finding;
-use crate::base::{names, text};
+use crate::base::order::Order;
+use crate::base::{Set, names, text};
 use crate::cluster::class::Role;
+use crate::report::{Action, Kept};
 
 impl Disrupter<'_> {
     /// Of the cluster before any action.
@@ -42,7 +44,7 @@ impl Disrupter<'_> {
         if self.facts.lacks_volumes
             && cluster.pods().any(|(_, pod)| pod.node.is_some() && !pod.volumes.is_empty())
         {
-            note("A pod with a volume is taken to stay in the zone where it runs.".into());
+            note("A pod that runs with a volume is taken to stay in its zone, whatever is assumed of new pods.".into());
         }
         if !cluster.settings.since(1, 14) {
             note(format!(
@@ -56,6 +58,53 @@ impl Disrupter<'_> {
             let message = "The input has Nodes but no Pod on them, DaemonSets aside, so they may only look empty. Add the output \
                            of `kubectl get pods -A -o yaml`.";
             findings.push(Finding::warning("assumptions", message.into()).at_all(first));
+        }
+        findings
+    }
+
+    /// Of the whole preview.
+    pub(super) fn caveats(&self, actions: &[Action], kept: &[Kept]) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        let churned = kept.iter().filter(|it| it.reasons[0].code == "churn").map(|it| &it.node);
+        let churned: Vec<&String> = churned.collect();
+        if !churned.is_empty() {
+            let message = format!(
+                "Karpenter would also remove {}, but kube-scheduler would then leave a pod Pending. The steps leave that out.",
+                text::and(churned)
+            );
+            findings.push(Finding::warning("scheduler-disagrees", message));
+        }
+        let bare = self.workloads.iter().filter(|it| it.kind == "Pod").map(|it| it.id.as_str());
+        let bare: Set<&str> = bare.collect();
+        let mut lost: Vec<&String> = actions
+            .iter()
+            .flat_map(|it| &it.moves)
+            .filter(|it| bare.contains(&*it.workload))
+            .map(|it| &it.pod)
+            .collect();
+        lost.order();
+        lost.dedup();
+        if !lost.is_empty() {
+            let message = format!(
+                "No controller owns {}. Karpenter finds room for such a pod and evicts it, and it is then lost. The later steps take it to come back.",
+                text::and(lost)
+            );
+            findings.push(Finding::warning("assumptions", message));
+        }
+        let waits = self
+            .cluster
+            .pools
+            .iter()
+            .map(|it| it.spec.disruption.consolidate_after)
+            .find(|it| it.value > Some(0));
+        if let Some(after) = waits.filter(|_| actions.len() > 1) {
+            let message = "A step that moves pods starts the consolidateAfter of their new nodes again, so a later step may wait for that.";
+            findings.push(Finding::note("assumptions", message.into()).at(after.origin));
+        }
+        if actions.iter().any(|it| it.estimated) {
+            let message = "A saving that is marked as estimated rests on a spot price, or on one that the catalog lacks. Karpenter \
+                           has the real ones, so it may decide otherwise.";
+            findings.push(Finding::note("estimated-price", message.into()));
         }
         findings
     }

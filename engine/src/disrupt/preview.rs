@@ -8,18 +8,19 @@ use super::candidate::{Candidate, Obstacle, price};
 use super::command::Bill;
 use super::verdict::located;
 use super::{Command, Disrupter};
-use crate::base::finding::Finding;
+use crate::base::finding::{Finding, Severity};
 use crate::base::origin::At;
 use crate::base::symbol::Sym;
 use crate::base::text;
 use crate::cluster::node::{Node, Phase};
-use crate::cluster::{Hold, NodeId, Pod};
+use crate::cluster::{Hold, NodeId, Pod, PodId};
 use crate::explain::causes::Cause;
 use crate::present::{self, Locator};
 use crate::report::{
     self, Action, ActionKind, Binding, Consolidation, FORMAT_VERSION, Kept, Method, Savings,
 };
 use crate::simulate::Simulator;
+use crate::simulate::replace::Swap;
 
 /// About half a minute.
 const MOST_EFFORT: usize = 200_000_000;
@@ -38,7 +39,8 @@ impl Disrupter<'_> {
             Cause::new("not-reached", "It can go, but dryfit stopped before its turn".into(), []);
         let all = loop {
             let all = self.survey();
-            if self.hold_expired(&all) {
+            if let Some(finding) = self.hold_expired(&all, &former) {
+                findings.push(finding);
                 continue;
             }
             let expired = all.iter().find(|it| it.is_standing() && it.expired.is_some());
@@ -69,12 +71,8 @@ impl Disrupter<'_> {
         let (mut after, cost_after) = self.present(&ids, traced);
         after.iter_mut().zip(ids).for_each(|(node, id)| node.new = id >= first_new);
 
+        findings.extend(self.caveats(&actions, &kept));
         let estimated = actions.iter().any(|it| it.estimated);
-        if estimated {
-            let message = "A saving that is marked as estimated rests on a spot price, or on one that the catalog lacks. Karpenter \
-                           has the real ones, so it may decide otherwise.";
-            findings.push(Finding::note("estimated-price", message.into()));
-        }
         let catalog = &self.cluster.supply.catalog;
         let report = Consolidation {
             format_version: FORMAT_VERSION,
@@ -97,24 +95,42 @@ impl Disrupter<'_> {
         (report, findings)
     }
 
-    /// Starts the drain of an expired node that its pods will not let finish. Whether there was one.
-    fn hold_expired(&mut self, all: &[Candidate]) -> bool {
+    /// Drains an expired node as far as its pods allow, if they will not let that finish.
+    fn hold_expired(&mut self, all: &[Candidate], former: &[Sym]) -> Option<Finding> {
         let expired = all.iter().filter(|it| it.is_standing() && it.expired.is_some() && !it.forcible);
-        let mut any = false;
-        for it in expired {
-            let Some(&Obstacle::Pod(pod, _)) = it.obstacles.iter().find(|it| matches!(it, Obstacle::Pod(..)))
-            else {
-                continue;
-            };
-            self.cluster
-                .upsert_node(it.id, Node { phase: Phase::Deleting, ..self.cluster.node(it.id).clone() });
+        let (it, &guard) = expired
+            .into_iter()
+            .find_map(|it| Some((it, it.obstacles.iter().find(|it| matches!(it, Obstacle::Pod(..)))?)))?;
+        let (cause, first_new) = (self.obstacle(it, guard), self.cluster.next_node_id());
+        let is_held = |&pod: &PodId| self.evictions.judge(self.cluster, self.cluster.pod(pod)).1.is_some();
+        let held: Vec<PodId> = self.cluster.usage(it.id).pods.iter().copied().filter(is_held).collect();
+        self.cluster.upsert_node(it.id, Node { phase: Phase::Deleting, ..self.cluster.node(it.id).clone() });
+        for &pod in &held {
             self.cluster.upsert_pod(
                 pod,
                 Pod { hold: Some(At::assumed(Hold::Annotation)), ..self.cluster.pod(pod).clone() },
             );
-            any = true;
         }
-        any
+        let swap = Swap {
+            pods: it.pods.iter().copied().filter(|it| !held.contains(it)).collect(),
+            ..Swap::default()
+        };
+        Simulator::new(self.cluster, &mut [], None).swap(&swap, former, true);
+        let mut message =
+            format!("{} has expired, but its drain cannot finish. {}.", self.name(it.id), cause.text);
+        if !swap.pods.is_empty() {
+            let new = text::count(self.ids_from(first_new).len(), "new node");
+            message += &format!(
+                " It loses {} all the same, which takes {new}.",
+                text::count(swap.pods.len(), "other pod")
+            );
+        }
+        let stranded = self.pending(&swap.pods);
+        if !stranded.is_empty() {
+            message += &format!(" No node takes {}.", text::and(&stranded));
+        }
+        let severity = if stranded.is_empty() { Severity::Warning } else { Severity::Error };
+        Some(Finding::new(severity, "nodes-deleting", message).at_all(cause.origins))
     }
 
     fn ids_from(&self, first: NodeId) -> Vec<NodeId> {
@@ -160,7 +176,7 @@ impl Disrupter<'_> {
         }
         if ids.len() > swap.claims.len() {
             message += &format!(
-                " Its pods are Pending until Karpenter has launched {} for them.",
+                " Karpenter launches {} only afterwards.",
                 text::count(ids.len() - swap.claims.len(), "node")
             );
         }

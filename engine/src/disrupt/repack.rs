@@ -13,7 +13,7 @@ use crate::report::Method;
 
 const MOST_AT_ONCE: usize = 50;
 /// Sets of nodes that are tried before the search gives up.
-const MOST_SETS: usize = 40;
+const MOST_SETS: usize = 60;
 /// On AWS a vCPU costs about as much as 8 GiB of memory.
 const BYTES_A_CPU: f64 = (8_u64 << 30) as f64;
 

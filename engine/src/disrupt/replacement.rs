@@ -16,7 +16,7 @@ use crate::supply::offerings::capacity_label;
 /// One spot node makes way for another only if EC2 gets this many cheaper types to pick from.
 pub const SPOT_CHOICES: usize = 15;
 /// The percentage of their price that is worth draining nodes for, when they are repacked.
-const LEAST_SAVING: u64 = 2;
+const LEAST_SAVING: u64 = 1;
 
 /// One type that could hold the pods.
 #[derive(Clone, Copy)]

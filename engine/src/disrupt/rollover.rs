@@ -4,7 +4,10 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::candidate::{Candidate, Obstacle};
+use super::schedule::Schedule;
 use super::{Command, Disrupter};
+use crate::base::origin::At;
+use crate::base::symbol::Sym;
 use crate::cluster::NodeId;
 use crate::explain::causes::Cause;
 use crate::manifest::model::Reason;
@@ -26,8 +29,12 @@ impl Disrupter<'_> {
     /// The `orphans` of deleted pools go at once, and then the `drifted` one by one. In that order.
     pub fn roll_over(mut self, orphans: &[NodeId], drifted: &[NodeId]) -> Vec<Fate> {
         // A window that closes again only delays a node.
+        let (now, symbols) = (self.now, &self.cluster.symbols);
+        let closes = |(text, window): (At<Sym>, i64)| {
+            Schedule::parse(&symbols[text.value]).is_some_and(|it| it.closing(now, window).is_some())
+        };
         for pool in &mut self.cluster.pools {
-            pool.spec.disruption.budgets.retain(|it| it.schedule.is_none());
+            pool.spec.disruption.budgets.retain(|it| !it.schedule.is_some_and(closes));
         }
         self.survey();
         let counts: Vec<usize> = drifted.iter().map(|&id| self.weighed(id).pods.len()).collect();
@@ -51,8 +58,7 @@ impl Disrupter<'_> {
         let provisions = self.cluster.pools.iter().any(|pool| !pool.assumed);
         self.apply(&Command::of(Method::Expiry, &Vec::from_iter(&all)), provisions);
         let fate = |(it, held): (&Candidate, _)| {
-            let pending = it.pods.iter().map(|&id| self.cluster.pod(id)).filter(|pod| pod.node.is_none());
-            let stranded: Vec<String> = pending.map(|pod| self.cluster.pod_name(pod)).collect();
+            let stranded = self.pending(&it.pods);
             Fate { pods: it.pods.len(), fits: stranded.is_empty(), stranded, held }
         };
         all.iter().zip(held).map(fate).collect()
@@ -62,11 +68,14 @@ impl Disrupter<'_> {
         let mut it = self.candidate(id, self.cluster.node(id));
         it.obstacles.retain(|it| !matches!(it, Obstacle::Nominated(_)));
         let verdict = self.judge(&it, Reason::Drifted, false);
-        let fits = verdict.command.is_some();
+        let (mut fits, mut stranded) = (verdict.command.is_some(), Vec::new());
         if let Some(command) = verdict.command.filter(|_| verdict.reasons.is_empty()) {
+            // Karpenter finds no room beforehand for a static pool's pods, nor for those that it removes by force.
             self.apply(&command, true);
+            stranded = self.pending(&it.pods);
+            fits = stranded.is_empty();
         }
-        Fate { fits, held: verdict.reasons, ..Fate::default() }
+        Fate { pods: 0, fits, stranded, held: verdict.reasons }
     }
 
     fn apply(&mut self, command: &Command, provisions: bool) {

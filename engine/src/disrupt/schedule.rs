@@ -37,6 +37,18 @@ impl Schedule {
         words.next().is_none().then_some(Self(fields))
     }
 
+    /// The first time from `now` on that no window is open. `None` if they overlap for over a month.
+    pub fn closing(&self, now: Time, window: i64) -> Option<Time> {
+        let mut at = now;
+        while let Some(firing) = self.last_firing(at, window) {
+            at = firing.plus(window);
+            if firing.0 - now.0 > 32 * DAY {
+                return None;
+            }
+        }
+        Some(at)
+    }
+
     /// The last time that it fired, if that was less than `window` seconds ago.
     pub fn last_firing(&self, now: Time, window: i64) -> Option<Time> {
         let has = |field: usize, value: i64| self.0[field] >> value & 1 == 1;

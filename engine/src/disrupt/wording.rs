@@ -8,6 +8,7 @@ use super::aging::Drift;
 use super::candidate::{Candidate, Obstacle, price};
 use super::evictions::{Guard, Health};
 use super::replacement::{Dear, Quote, SPOT_CHOICES};
+use super::schedule::Schedule;
 use super::trial::{Failure, Hindrance};
 use super::{Command, Disrupter};
 use crate::base::origin::Origin;
@@ -206,8 +207,11 @@ impl Disrupter<'_> {
             text += &format!("({percent}% of {}) ", census.nodes);
         }
         text += ["to be consolidated", "to be removed as empty", "to be replaced for drift"][reason as usize];
-        if let Some(until) = limit.until {
-            text += &format!(" in the window that lasts until {until}");
+        if let Some((schedule, window)) = limit.budget.schedule {
+            text += &match Schedule::parse(&self.cluster.symbols[schedule.value])?.closing(self.now, window) {
+                Some(until) => format!(" in the window that lasts until {until}"),
+                None => " in windows that follow each other without a gap".into(),
+            };
         }
         if most > 0 {
             text += &format!(

@@ -67,11 +67,17 @@ fn advice(before: &Simulation, cheapest: &Simulation) -> Option<Fix> {
                 standing.is_as_good_as(&own) && !is_worse(before, after) && standing.fragile <= most_fragile;
             (is_sound && standing.price < lowest).then(|| (lowest, best) = (standing.price, Some(candidate)))
         };
-        let [families, sizes, types] = [names::INSTANCE_FAMILY, names::INSTANCE_CPU, names::INSTANCE_TYPE]
-            .map(|key| by_spend(cheapest, pool, key));
+        let [families, mut sizes, types] =
+            [names::INSTANCE_FAMILY, names::INSTANCE_CPU, names::INSTANCE_TYPE]
+                .map(|key| by_spend(cheapest, pool, key));
         if types.is_empty() || before.cluster.pools[pool].assumed || !before.cluster.pools[pool].provisions()
         {
             continue;
+        }
+        sizes.truncate(MOST_SIZES);
+        // First fit wastes least on small nodes, whichever sizes the cheapest plan has.
+        for size in ["8", "4", "16"].map(String::from) {
+            sizes.extend((!sizes.contains(&size)).then_some(size));
         }
         let among = |key, values: &[String]| Some((key, "In", values.into()));
         let below = |size: &String| {
@@ -79,7 +85,7 @@ fn advice(before: &Simulation, cheapest: &Simulation) -> Option<Fix> {
         };
         let (all, mut cap) = (among(names::INSTANCE_FAMILY, &families), None);
         // The simplest comes first, and so wins a tie.
-        for size in sizes.iter().take(MOST_SIZES).map(below).chain([None]) {
+        for size in sizes.iter().map(below).chain([None]) {
             if is_better(&[&size]).is_some() | is_better(&[&all, &size]).is_some() {
                 cap = size;
             }

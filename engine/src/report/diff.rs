@@ -110,7 +110,7 @@ pub struct RemovedNode {
     pub pods: u32,
     /// Whether they all find a place under the new pools.
     pub fits: bool,
-    /// Pods that stay Pending, as `namespace/name`. Drift leaves none, since it keeps such a node.
+    /// Pods that stay Pending, as `namespace/name`. Drift mostly keeps such a node instead.
     pub stranded: Vec<String>,
     /// What keeps it from going. A wait or a budget's schedule only delays it, and is left out.
     pub held: Vec<KeptReason>,

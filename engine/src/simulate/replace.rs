@@ -29,8 +29,8 @@ pub fn evict(cluster: &mut Cluster, pods: &[PodId]) {
 }
 
 impl Simulator<'_> {
-    /// No new node takes a name of `former`. With `provisions`, Karpenter launches more nodes for the
-    /// pods that are left over; without, they are the outcome's `waiting`.
+    /// No new node takes a name of `former`. With `provisions`, Karpenter launches more nodes for static
+    /// pools and for the pods that are left over; without, they are the outcome's `waiting`.
     pub fn swap(mut self, swap: &Swap, former: &[Sym], provisions: bool) -> Outcome {
         self.node_names.extend(former.iter().copied());
         evict(self.cluster, &swap.pods);
@@ -55,6 +55,15 @@ impl Simulator<'_> {
         binder.bind_anywhere(self.cluster, self.outcome.waiting.clone());
         self.outcome.waiting.retain(|&pod| self.cluster.pod(pod).node.is_none());
         self.trace.end_round(&mut self.outcome.trace);
-        if provisions && !self.outcome.waiting.is_empty() { self.settle(None) } else { self.outcome }
+        if !provisions {
+            return self.outcome;
+        }
+        let next = self.cluster.next_node_id();
+        self.fill_static_pools();
+        if self.outcome.waiting.is_empty() && self.cluster.next_node_id() == next {
+            self.outcome
+        } else {
+            self.settle(None)
+        }
     }
 }

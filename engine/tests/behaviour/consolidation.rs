@@ -419,3 +419,38 @@ fn a_pool_that_is_past_its_limit_gets_no_replacement_and_karpenter_is_stuck_ther
     assert_eq!(preview(&[&pool(16), &nodes]).steps(), ["multi-node a b > m5.xlarge"]);
     assert_eq!(preview_with(&[&pool(15), &nodes], NOW, |it| it.corrected = true).steps().len(), 1);
 }
+
+#[test]
+fn a_static_pool_makes_up_for_an_expired_node() {
+    let pool = pool_with("general", &[ON_DEMAND, &is_in(TYPE, "m5.large")], "", "replicas: 1");
+    let gate = scenario("karpenter: {settings: {FEATURE_GATES: StaticCapacity=true}}");
+    let run = preview_with(&[&pool, &gate, &member("a", "m5.large")], "2027-01-01", |_| {});
+    assert_eq!((run.steps(), run.report.summary.hourly_saving), (vec!["expiry a > m5.large".into()], 0.0));
+}
+
+#[test]
+fn an_expired_node_that_a_pod_holds_still_loses_its_other_pods() {
+    let pods = [resident("a", "1", PROTECTED), bound_pod("free", "a", "", "cpu: 500m")].join("---\n");
+    let run = preview_with(&[&general(""), &member("a", "m5.large"), &pods], "2027-01-01", |_| {});
+    assert_eq!((run.report.after.len(), run.report.summary.hourly_saving), (2, -0.096));
+    assert!(
+        run.report
+            .findings
+            .iter()
+            .any(|it| it.message.contains("It loses 1 other pod all the same, which takes 1 new node."))
+    );
+}
+
+#[test]
+fn pods_that_would_be_lost_and_steps_that_would_wait_are_told() {
+    let pool = general("consolidateAfter: 1h, budgets: [{nodes: '1'}]");
+    let run = preview(&[&pool, &used("a", "m5.2xlarge", "1"), &used("b", "m5.2xlarge", "2")]);
+    let has = |words: &str| run.report.findings.iter().any(|it| it.message.contains(words));
+    assert!(has("No controller owns default/on-a and default/on-b.") && has("a later step may wait"));
+}
+
+#[test]
+fn windows_that_overlap_are_not_said_to_close() {
+    let pool = general("budgets: [{nodes: '0', schedule: '@hourly', duration: 4h}]");
+    preview(&[&pool, &member("a", "m5.large")]).assert_kept("a", "budget", "without a gap", "@hourly");
+}

@@ -124,7 +124,8 @@ fn what_holds_a_drifted_node_is_named() {
     };
     assert_eq!(held(&general(""), &pod_budget("web", "maxUnavailable: 0", "")), ["pod-disruption-budget"]);
     assert_eq!(held(&general("budgets: [{nodes: '0'}]"), ""), ["budget"]);
-    assert!(held(&general("budgets: [{nodes: '0', schedule: '@daily', duration: 24h}]"), "").is_empty());
+    assert_eq!(held(&general("budgets: [{nodes: '0', schedule: '@daily', duration: 24h}]"), ""), ["budget"]);
+    assert!(held(&general("budgets: [{nodes: '0', schedule: '0 12 * * *', duration: 23h}]"), "").is_empty());
 }
 
 #[test]
@@ -177,4 +178,16 @@ fn nodes_are_found_when_their_zones_give_the_region() {
     let (old, new) =
         (inferred(&[&general(""), &nodes()]), inferred(&[&general("").replace("m5.large, ", ""), &nodes()]));
     assert_eq!(removed(&dryfit_engine::diff(&old, &new)), [("a", Removal::Drift, true)]);
+}
+
+#[test]
+fn a_pod_that_is_removed_by_force_and_fits_nowhere_is_stranded() {
+    let pool = general("").replace("requirements", "terminationGracePeriod: 1h, requirements");
+    let nodes = format!("{}---\n{}", member("b", "m5.2xlarge"), resident("b", "7", PROTECTED));
+    let nodes = nodes.replace("spec: {requirements", "spec: {terminationGracePeriod: 1h, requirements");
+    let narrowed = pool.replace(", m5.2xlarge", "");
+    let diff = diff(&[&pool, &nodes], &[&narrowed, &nodes]);
+    assert_eq!((&diff.removed_nodes[0].stranded[..], diff.worse), (&["default/on-b".into()][..], true));
+    let message = &preview(&[&narrowed, &nodes]).report.actions[0].message;
+    assert!(message.contains("No node takes default/on-b") && !message.contains("have room"), "{message}");
 }

@@ -32,7 +32,7 @@ fn keep_nodes(report: &mut Consolidation, names: &[String]) -> Result<()> {
         let known = || report.before.iter().chain(&report.after).map(|it| &it.name);
         ensure!(
             known().any(|it| it == name),
-            "There is no node \"{name}\". The input has {}.",
+            "There is no node \"{name}\", or it is going already. The input has {}.",
             if report.before.is_empty() {
                 "none".into()
             } else {

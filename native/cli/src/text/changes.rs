@@ -82,9 +82,16 @@ pub fn headline(diff: &Diff) -> String {
         parts[1] = parts[1].replace("No pod", "no pod").replace("The pods", "the pods");
     }
     for (removal, verb) in [(Removal::Drift, "would"), (Removal::PossibleDrift, "may")] {
-        let nodes = diff.removed_nodes.iter().filter(|it| it.removal == removal).count();
+        let nodes =
+            diff.removed_nodes.iter().filter(|it| it.removal == removal && it.held.is_empty()).count();
         parts.extend((nodes > 0).then(|| format!("{} {verb} be replaced", count(nodes, "running node"))));
     }
+    let held = diff
+        .removed_nodes
+        .iter()
+        .filter(|it| it.removal != Removal::PoolDeleted && !it.held.is_empty())
+        .count();
+    parts.extend((held > 0).then(|| format!("{} would drift and stay", count(held, "running node"))));
     if placed > 0 {
         parts.push(format!(
             "{} {} now placed",
@@ -206,7 +213,7 @@ pub fn listings(diff: &Diff) -> Vec<Listing> {
     });
     let listings = [
         Listing {
-            title: "Running nodes that go",
+            title: "Running nodes",
             columns: &["Node", "Type", "Pods", "Because"],
             rows: removed.collect(),
         },

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use dryfit_engine::Source;
-use dryfit_engine::report::{Action, Consolidation, Kept, Node, PriceSource};
+use dryfit_engine::report::{Action, Consolidation, Kept, Node, PriceSource, Severity};
 
 use super::findings;
 use super::page::{BAD, BOLD, DIM, GOOD, INFO, PLAIN, Page};
@@ -50,15 +50,27 @@ fn headline(page: &mut Page, report: &Consolidation) {
         if estimated { " (estimated)" } else { "" }
     );
     let is_unchanged = report.before.len() == report.after.len() && report.after.iter().all(|it| !it.new);
+    let has = |code: &str| report.findings.iter().any(|it| it.code == code);
+    let errors = findings::of_severity(&report.findings, Severity::Error).len();
     let verdict = match summary.hourly_saving {
         _ if report.before.is_empty() => "There are no nodes".into(),
+        _ if is_unchanged && has("scheduler-disagrees") => {
+            "Karpenter would remove a node whose pods then stay Pending".into()
+        }
+        _ if is_unchanged && (has("static-pool-shrinks") || has("nodes-deleting")) => {
+            "No node would be removed but those that are going already".into()
+        }
         _ if is_unchanged => "No node would be removed".into(),
         0.0 => "Nodes would be removed, with no change in price".into(),
         0.0.. => format!("Removing nodes would save {amounts}"),
         _ => format!("Replacing nodes would add {amounts}"),
     };
     match report.actions.iter().map(|it| it.stranded.len()).sum() {
-        0_usize => page.labelled("✓", GOOD, GOOD, &verdict),
+        0_usize if errors > 0 => {
+            page.labelled("✗", BAD, BAD, &format!("{verdict}, with {}", count(errors, "error")))
+        }
+        0 if has("scheduler-disagrees") => page.labelled("!", BAD, BAD, &verdict),
+        0 => page.labelled("✓", GOOD, GOOD, &verdict),
         pods => page.labelled("✗", BAD, BAD, &format!("{verdict}, and leave {} Pending", count(pods, "pod"))),
     }
     let side = |nodes: &[Node], cost| {

@@ -140,6 +140,6 @@ fn deleting_a_pool_is_the_headline_and_its_nodes_are_listed() {
         held.contains("1 fit, but held: do-not-disrupt") && held.contains("NodePool general is deleted"),
         "{held}"
     );
-    assert!(diff(&old, &new, "-o markdown").stdout.contains("#### Running nodes that go"));
+    assert!(diff(&old, &new, "-o markdown").stdout.contains("#### Running nodes"));
     assert_eq!((run.status, diff(&old, &new, "--deny warnings").status), (0, 1));
 }

@@ -5,7 +5,8 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use dryfit_conformance::plain;
-use dryfit_conformance::scenario::{catalog, running};
+use dryfit_conformance::price::workloads::Pool;
+use dryfit_conformance::scenario::{Scenario, catalog, running};
 use dryfit_engine::live::{Moment, Object, Settings, Situation};
 use dryfit_engine::{Packing, Time};
 use serde_json::json;
@@ -23,6 +24,9 @@ struct Args {
     /// Draws other clusters of the same kinds
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// The pool's disruption budget; repeat it for more
+    #[arg(long, default_values = ["10%", "100%"])]
+    budget: Vec<String>,
     /// Leave out the independent checker, which takes most of the time
     #[arg(long)]
     no_check: bool,
@@ -32,11 +36,25 @@ fn main() -> Result<()> {
     let (args, now, mut missed) = (Args::parse(), "2026-12-31T12:00:00Z".parse()?, Vec::new());
     if args.parts.iter().any(|it| it == "verdicts") {
         for percent in [50, 90] {
-            missed.extend((verdicts(args.seed, percent, now)? >= 1.0).then_some("all verdicts in 1 s"));
+            missed.extend(
+                (verdicts(args.seed, percent, now)? >= 1.0).then(|| "all verdicts in 1 s".to_owned()),
+            );
         }
     }
     if args.parts.iter().any(|it| it == "savings") {
-        missed.extend((savings(&args, now)? < 0.1).then_some("10% below the default"));
+        for budget in &args.budget {
+            let (mut end, mut bound) = (1.0, 1.0);
+            for pool in [Pool::Any, Pool::Amd64, Pool::Small] {
+                let shares = savings(&args, pool, budget, now)?;
+                (end, bound) = (end * shares.0.cbrt(), bound * shares.1.cbrt());
+            }
+            println!(
+                "\nAll pools, budget {budget}: {} below the default, and at most {} is possible",
+                below(end),
+                below(bound)
+            );
+            missed.extend((end > 0.9).then(|| format!("10% below the default, under a budget of {budget}")));
+        }
     }
     ensure!(missed.is_empty(), "missed: {}", missed.join("; "));
     Ok(())
@@ -79,12 +97,21 @@ fn verdicts(seed: u64, percent: u32, now: Time) -> Result<f64> {
     Ok(times[RUNS / 2])
 }
 
-/// How far the cheapest packing ends below the default, as a geometric mean.
-fn savings(args: &Args, now: Time) -> Result<f64> {
-    println!("\nnodes    before   default  steps     ms  cheapest  steps     ms  below the default");
-    let mut logs = 0.0;
+fn below(share: f64) -> String {
+    format!("{:.1}%", 100.0 * (1.0 - share))
+}
+
+/// Where the cheapest packing ends, and the proven bound, as shares of where the default does. Geometric means.
+fn savings(args: &Args, pool: Pool, budget: &str, now: Time) -> Result<(f64, f64)> {
+    println!(
+        "\n{pool:?}, budget {budget}\nnodes    before   default  steps     ms  cheapest  steps     ms   below  at most"
+    );
+    let (mut end, mut bound) = (1.0, 1.0);
     for (nodes, position) in SIZES.into_iter().zip(0..) {
-        let mut scenario = running::fragmented(args.seed * 100 + position, &catalog(REGION), nodes);
+        let mut scenario = running::fragmented(args.seed * 100 + position, &catalog(REGION), nodes, pool);
+        for object in scenario.objects.iter_mut().filter(|it| it["kind"] == "NodePool") {
+            object["spec"]["disruption"]["budgets"] = json!([{"nodes": budget}]);
+        }
         let (mut ends, mut cells, mut before) = (Vec::new(), String::new(), 0.0);
         for packing in [Packing::Karpenter, Packing::Cheapest] {
             scenario.options.packing = packing;
@@ -98,10 +125,27 @@ fn savings(args: &Args, now: Time) -> Result<f64> {
             before = preview.summary.hourly_cost_before;
             ends.push(end);
         }
-        println!("{nodes:5} {before:9.3}{cells} {:6.1}%", 100.0 * (1.0 - ends[1] / ends[0]));
-        logs += (ends[1] / ends[0]).ln();
+        let shares = [ends[1], lower_bound(scenario)?].map(|it| it / ends[0]);
+        println!("{nodes:5} {before:9.3}{cells} {:>7} {:>8}", below(shares[0]), below(shares[1]));
+        let [own, least] = shares.map(|it| it.powf(1.0 / SIZES.len() as f64));
+        (end, bound) = (end * own, bound * least);
     }
-    let saving = 1.0 - (logs / SIZES.len() as f64).exp();
-    println!("{:.1}% below the default as a geometric mean", 100.0 * saving);
-    Ok(saving)
+    println!(
+        "{} below the default as a geometric mean, and at most {} is possible",
+        below(end),
+        below(bound)
+    );
+    Ok((end, bound))
+}
+
+/// Of the same pods on new nodes. Those that the cluster starts with have a little more room than dryfit gives a new one.
+fn lower_bound(mut scenario: Scenario) -> Result<f64> {
+    scenario.objects.retain(|it| {
+        it["kind"] != "Node" && it["kind"] != "NodeClaim" && it["metadata"]["ownerReferences"].is_null()
+    });
+    for pod in scenario.objects.iter_mut().filter(|it| it["kind"] == "Pod") {
+        pod["spec"]["nodeName"].take();
+        pod["status"].take();
+    }
+    Ok(scenario.simulate().plan().packing.context("the plan has no bound")?.lower_bound)
 }

@@ -62,7 +62,7 @@ impl Case {
 
     pub fn scenario(&self) -> Scenario {
         let mut rng = Rng::with_seed(self.seed << 32 | (self.kind as u64) << 24 | u64::from(self.pods));
-        let subnets = ["a", "b", "c"].map(|letter| json!({"zone": format!("us-east-1{letter}")}));
+        let subnets = ["a", "b", "c"].map(|letter| json!({"zone": format!("us-east-1{letter}"), "tags": {"karpenter.sh/discovery": "bench"}}));
         let account = json!({"region": "us-east-1", "subnets": subnets});
         let mut objects = vec![json!({"apiVersion": "dryfit/v1", "kind": "Scenario", "spec": account})];
         objects.extend(self.pool());

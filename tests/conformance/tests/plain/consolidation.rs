@@ -1,6 +1,7 @@
 //! Holds each step of consolidation to the plain checker. `DRYFIT_CONSOLIDATION_SEEDS` chooses the seeds.
 
 use dryfit_conformance::plain::{self, Violation};
+use dryfit_conformance::price::workloads::Pool;
 use dryfit_conformance::scenario::{Scenario, catalog, running};
 use dryfit_engine::Packing;
 use dryfit_engine::report::{Consolidation, Method, Plan};
@@ -11,7 +12,7 @@ use crate::seeds;
 fn scenario(seed: u64) -> Scenario {
     let catalog = catalog("me-south-1");
     let mut scenario = if seed % 20 < 2 {
-        running::fragmented(seed, &catalog, 14)
+        running::fragmented(seed, &catalog, 14, Pool::Small)
     } else {
         running::small(seed, &catalog, true)
     };
@@ -62,7 +63,7 @@ fn each_step_is_safe_and_cheaper_and_planning_and_consolidating_come_to_rest() {
 
 #[test]
 fn the_checker_refuses_a_step_that_is_tampered_with() {
-    let scenario = running::fragmented(0, &catalog("me-south-1"), 14);
+    let scenario = running::fragmented(0, &catalog("me-south-1"), 14, Pool::Small);
     let (plan, preview) = plan_and_preview(&scenario);
     let rule = |tamper: &dyn Fn(&mut Consolidation)| {
         let mut preview = preview.clone();

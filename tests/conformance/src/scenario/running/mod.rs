@@ -11,7 +11,8 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::Scenario;
-use super::draft::{CAPACITY_TYPE, CATEGORY, CPU, GENERATION, expression};
+use super::draft::{ARCH, CAPACITY_TYPE, CATEGORY, CPU, GENERATION, expression};
+use crate::price::workloads as price;
 pub use objects::after;
 
 /// What kube-reserved, eviction and the DaemonSet leave unusable, in millicores and MiB.
@@ -88,9 +89,13 @@ pub fn small(seed: u64, catalog: &Catalog, with_pending: bool) -> Scenario {
 
 /// On-demand nodes of mixed sizes that scaling down has left 30% to 80% full, under the default budget.
 /// One workload in four is spread over zones, and one in ten keeps its pods on separate nodes.
-pub fn fragmented(seed: u64, catalog: &Catalog, nodes: usize) -> Scenario {
+pub fn fragmented(seed: u64, catalog: &Catalog, nodes: usize, pool: price::Pool) -> Scenario {
     let mut cluster = Running::new(seed, catalog);
     cluster.add_pool("general", &["on-demand"]);
+    let is_lifted =
+        |key: &Value| (key == CPU && pool != price::Pool::Small) || (key == ARCH && pool == price::Pool::Any);
+    let requirements = cluster.pools[0].spec["template"]["spec"]["requirements"].as_array_mut();
+    requirements.expect("a list").retain(|it| !is_lifted(&it["key"]));
     let most_cpu = cluster.pick(&[1000, 2000, 3000]);
     cluster.add_groups(8 + nodes / 4, most_cpu);
     for node in 0..nodes {
@@ -165,7 +170,7 @@ impl<'a> Running<'a> {
             expression(GENERATION, "Gt", &["4"]),
             expression(CPU, "In", &["2", "4", "8", "16"]),
             expression(CAPACITY_TYPE, "In", capacity_types),
-            expression(super::draft::ARCH, "In", &["amd64"]),
+            expression(ARCH, "In", &["amd64"]),
         ];
         let template = json!({"spec": {"nodeClassRef": super::pools::class_ref("default"), "requirements": requirements}});
         let spec = json!({"template": template, "disruption": {"consolidateAfter": "0s"}});
