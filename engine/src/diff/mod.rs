@@ -28,6 +28,8 @@ pub fn diff(old: &Simulation, new: &Simulation) -> Diff {
         || removed_nodes.iter().any(|it| !it.fits)
         || workloads.iter().any(|it| it.newly_pending > 0)
         || added.iter().any(|it| it.severity == Severity::Error && !is_next_cause(it, &resolved, &after));
+    let mut new_findings: Vec<Finding> = of_change.into_iter().chain(added.into_iter().cloned()).collect();
+    new_findings.order_by_key(|it| it.severity);
     Diff {
         format_version: FORMAT_VERSION,
         worse,
@@ -38,7 +40,7 @@ pub fn diff(old: &Simulation, new: &Simulation) -> Diff {
         pools: pools(old, new),
         nodes: nodes(&before, &after),
         removed_nodes,
-        new_findings: of_change.into_iter().chain(added.into_iter().cloned()).collect(),
+        new_findings,
         resolved_findings: resolved.into_iter().cloned().collect(),
     }
 }
