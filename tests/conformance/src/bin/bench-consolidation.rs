@@ -5,7 +5,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use dryfit_conformance::plain;
-use dryfit_conformance::price::workloads::Pool;
+use dryfit_conformance::price::workloads::{Case, Pool};
 use dryfit_conformance::scenario::{Scenario, catalog, running};
 use dryfit_engine::live::{Moment, Object, Settings, Situation};
 use dryfit_engine::{Packing, Time};
@@ -19,14 +19,11 @@ const RUNS: usize = 5;
 #[command(bin_name = "cargo xtask bench-consolidation")]
 struct Args {
     /// Only these parts
-    #[arg(value_parser = ["verdicts", "savings"], default_values = ["verdicts", "savings"])]
+    #[arg(value_parser = ["verdicts", "scaled-down", "random"], default_values = ["verdicts", "scaled-down", "random"])]
     parts: Vec<String>,
     /// Draws other clusters of the same kinds
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// The pool's disruption budget; repeat it for more
-    #[arg(long, default_values = ["10%", "100%"])]
-    budget: Vec<String>,
     /// Leave out the independent checker, which takes most of the time
     #[arg(long)]
     no_check: bool,
@@ -41,20 +38,20 @@ fn main() -> Result<()> {
             );
         }
     }
-    if args.parts.iter().any(|it| it == "savings") {
-        for budget in &args.budget {
-            let (mut end, mut bound) = (1.0, 1.0);
-            for pool in [Pool::Any, Pool::Amd64, Pool::Small] {
-                let shares = savings(&args, pool, budget, now)?;
-                (end, bound) = (end * shares.0.cbrt(), bound * shares.1.cbrt());
-            }
-            println!(
-                "\nAll pools, budget {budget}: {} below the default, and at most {} is possible",
-                below(end),
-                below(bound)
-            );
-            missed.extend((end > 0.9).then(|| format!("10% below the default, under a budget of {budget}")));
+    for set in args.parts.iter().filter(|it| *it != "verdicts") {
+        let (mut end, mut bound) = (1.0, 1.0);
+        for pool in [Pool::Any, Pool::Amd64, Pool::Small] {
+            println!("\n{set}, {pool:?}");
+            let shares = savings(&args, clusters(set, pool, args.seed), now)?;
+            (end, bound) = (end * shares.0.cbrt(), bound * shares.1.cbrt());
         }
+        println!(
+            "\n{set}, all pools: {} below the default, and at most {} is possible",
+            below(end),
+            below(bound)
+        );
+        // The bound of the random clusters leaves too little room for this target.
+        missed.extend((end > 0.9 && set == "scaled-down").then(|| "10% below the default".to_owned()));
     }
     ensure!(missed.is_empty(), "missed: {}", missed.join("; "));
     Ok(())
@@ -101,17 +98,25 @@ fn below(share: f64) -> String {
     format!("{:.1}%", 100.0 * (1.0 - share))
 }
 
+fn clusters(set: &str, pool: Pool, seed: u64) -> Vec<(String, Scenario)> {
+    if set == "random" {
+        let cluster = |(nodes, at)| {
+            (format!("{nodes} nodes"), running::fragmented(seed * 100 + at, &catalog(REGION), nodes, pool))
+        };
+        return SIZES.into_iter().zip(0..).map(cluster).collect();
+    }
+    let cases = Case::all(seed, false).into_iter().filter(|it| it.pool == pool && it.pods <= 2000);
+    cases
+        .zip(0..)
+        .map(|(it, at)| (it.name(), running::scaled_down(&it.scenario(), seed * 100 + at)))
+        .collect()
+}
+
 /// Where the cheapest packing ends, and the proven bound, as shares of where the default does. Geometric means.
-fn savings(args: &Args, pool: Pool, budget: &str, now: Time) -> Result<(f64, f64)> {
-    println!(
-        "\n{pool:?}, budget {budget}\nnodes    before   default  steps     ms  cheapest  steps     ms   below  at most"
-    );
-    let (mut end, mut bound) = (1.0, 1.0);
-    for (nodes, position) in SIZES.into_iter().zip(0..) {
-        let mut scenario = running::fragmented(args.seed * 100 + position, &catalog(REGION), nodes, pool);
-        for object in scenario.objects.iter_mut().filter(|it| it["kind"] == "NodePool") {
-            object["spec"]["disruption"]["budgets"] = json!([{"nodes": budget}]);
-        }
+fn savings(args: &Args, clusters: Vec<(String, Scenario)>, now: Time) -> Result<(f64, f64)> {
+    println!("{:20}    before   default  steps     ms  cheapest  steps     ms   below  at most", "");
+    let (mut end, mut bound, count) = (1.0, 1.0, clusters.len());
+    for (name, mut scenario) in clusters {
         let (mut ends, mut cells, mut before) = (Vec::new(), String::new(), 0.0);
         for packing in [Packing::Karpenter, Packing::Cheapest] {
             scenario.options.packing = packing;
@@ -126,8 +131,8 @@ fn savings(args: &Args, pool: Pool, budget: &str, now: Time) -> Result<(f64, f64
             ends.push(end);
         }
         let shares = [ends[1], lower_bound(scenario)?].map(|it| it / ends[0]);
-        println!("{nodes:5} {before:9.3}{cells} {:>7} {:>8}", below(shares[0]), below(shares[1]));
-        let [own, least] = shares.map(|it| it.powf(1.0 / SIZES.len() as f64));
+        println!("{name:20} {before:9.3}{cells} {:>7} {:>8}", below(shares[0]), below(shares[1]));
+        let [own, least] = shares.map(|it| it.powf(1.0 / count as f64));
         (end, bound) = (end * own, bound * least);
     }
     println!(

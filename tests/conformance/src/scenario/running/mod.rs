@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::Scenario;
 use super::draft::{ARCH, CAPACITY_TYPE, CATEGORY, CPU, GENERATION, expression};
 use crate::price::workloads as price;
-pub use objects::after;
+pub use objects::{after, scaled_down};
 
 /// What kube-reserved, eviction and the DaemonSet leave unusable, in millicores and MiB.
 const RESERVED: (u32, u32) = (80, 700);

@@ -88,7 +88,7 @@ fn condition(name: &str, reason: &str, since: &str) -> Value {
 
 fn claim_and_node(name: &str, number: usize, mut labels: Value, status: Value) -> [Value; 2] {
     let provider_id = format!("aws:///{}/i-{number:017x}", text(&labels[ZONE]));
-    let spec = json!({"nodeClassRef": pools::class_ref("default"), "requirements": [expression(INSTANCE_TYPE, "In", &[&labels[INSTANCE_TYPE]])]});
+    let spec = json!({"nodeClassRef": pools::class_ref(text(&labels["karpenter.k8s.aws/ec2nodeclass"])), "requirements": [expression(INSTANCE_TYPE, "In", &[&labels[INSTANCE_TYPE]])]});
     let mut claim = object("karpenter.sh/v1", "NodeClaim", &format!("claim-of-{name}"), spec);
     let conditions = ["Launched", "Registered", "Initialized"].map(|it| condition(it, it, LONG_AGO));
     claim["status"] =
@@ -144,14 +144,46 @@ pub fn after(scenario: &Scenario, plan: &Plan, preview: &Consolidation) -> Scena
     let is_new =
         |node: &&report::Node| !scenario.objects.iter().any(|it| kind(it) == "Node" && name(it) == node.name);
     for (at, node) in preview.after.iter().filter(is_new).enumerate() {
-        let labels = node.labels.as_ref().expect("a trace has labels");
-        let mut capacity = node.allocatable.clone();
-        capacity.insert("cpu".into(), labels[CPU].clone());
-        let status = json!({"capacity": capacity, "allocatable": node.allocatable});
         // Unlike the number of any node before.
-        let number = scenario.objects.len() * 1000 + at;
-        after.objects.extend(claim_and_node(&node.name, number, json!(labels), status));
+        after.objects.extend(launched(node, scenario.objects.len() * 1000 + at));
         after.objects.extend(node.pods.contains_key("default/agent").then(|| daemon_pod(&node.name)));
+    }
+    after
+}
+
+fn launched(node: &report::Node, number: usize) -> [Value; 2] {
+    let labels = node.labels.as_ref().expect("a trace has labels");
+    let mut capacity = node.allocatable.clone();
+    capacity.insert("cpu".into(), labels[CPU].clone());
+    claim_and_node(
+        &node.name,
+        number,
+        json!(labels),
+        json!({"capacity": capacity, "allocatable": node.allocatable}),
+    )
+}
+
+/// The nodes that Karpenter launches for a scenario's Deployments, once each has lost up to 70% of its pods at random.
+pub fn scaled_down(scenario: &Scenario, seed: u64) -> Scenario {
+    let (plan, mut rng, mut after) =
+        (scenario.simulate().plan(), fastrand::Rng::with_seed(seed), scenario.clone());
+    after.objects.retain(|it| kind(it) != "Deployment");
+    after.objects.extend(plan.nodes.iter().zip(0..).flat_map(|(node, number)| launched(node, number)));
+    for deployment in scenario.objects.iter().filter(|it| kind(it) == "Deployment") {
+        let (loss, template) = (rng.u32(0..=70), &deployment["spec"]["template"]);
+        let bindings =
+            plan.passes.iter().flatten().flat_map(|it| it.early_bindings.iter().chain(&it.bindings));
+        for (binding, at) in bindings.filter(|it| it.workload == id(deployment)).zip(0..) {
+            let mut pod = namespaced(
+                "v1",
+                "Pod",
+                "default",
+                &format!("{}-{at}", name(deployment)),
+                template["spec"].clone(),
+            );
+            pod["metadata"]["labels"] = template["metadata"]["labels"].clone();
+            after.objects.extend((rng.u32(0..100) >= loss).then(|| running(pod, &binding.node)));
+        }
     }
     after
 }
