@@ -20,6 +20,8 @@ use crate::report::{self, FORMAT_VERSION, Plan, Summary};
 /// Saying why nothing can be launched into a domain takes a funnel for each pool.
 const MOST_FUNNELS: usize = 600;
 const MOST_CAUSES_PER_SPREAD: usize = 8;
+/// Each bare Pod is a workload, so their spreads over hosts would grow with pods times nodes.
+const MOST_DOMAINS_OF_PODS: usize = 100_000;
 
 pub fn summary(explainer: &Explainer) -> Summary {
     let cluster = explainer.cluster;
@@ -159,11 +161,23 @@ fn workloads(explainer: &Explainer, locator: &Locator) -> Vec<report::Workload> 
     let (cluster, symbols) = (explainer.cluster, &explainer.cluster.symbols);
     let mut funnels = 0;
     let mut workloads: Vec<report::Workload> = Vec::new();
+    let mut domains = 0;
     for (position, workload) in explainer.workloads.iter().enumerate() {
         let id = WorkloadId::new(position);
         let class = explainer.class_of(id);
-        let spreads = (0..cluster.class(class).spec.spreads.len())
-            .map(|at| spread(explainer, locator, class, at, &mut funnels));
+        let is_bare = workload.kind == "Pod";
+        let shown = if is_bare && domains > MOST_DOMAINS_OF_PODS {
+            0
+        } else {
+            cluster.class(class).spec.spreads.len()
+        };
+        let spreads: Vec<report::Spread> =
+            (0..shown).map(|at| spread(explainer, locator, class, at, &mut funnels)).collect();
+        domains += spreads
+            .iter()
+            .filter(|_| is_bare)
+            .map(|it| it.domains.len() + it.vacant_hosts as usize)
+            .sum::<usize>();
         workloads.push(report::Workload {
             id: workload.id.clone(),
             kind: workload.kind.clone(),
@@ -175,7 +189,7 @@ fn workloads(explainer: &Explainer, locator: &Locator) -> Vec<report::Workload> 
             pending: pending(explainer, id),
             requests: cluster.class(class).requests.to_list(symbols),
             zones: BTreeMap::new(),
-            spreads: spreads.collect(),
+            spreads,
             location: locator.locate(workload.origin),
         });
     }

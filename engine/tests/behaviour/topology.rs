@@ -167,3 +167,18 @@ fn a_node_that_kube_scheduler_refuses_would_be_launched_again_and_again() {
     assert_eq!(run.counts(), (0, 1, 1));
     assert!(run.finding("keeps-launching").message.contains("would go on launching"));
 }
+
+#[test]
+fn the_spreads_of_bare_pods_do_not_grow_with_pods_times_nodes() {
+    let pod = |at| {
+        let pod = bound_pod(&format!("web-{at}"), &format!("node-{at}"), "labels: {app: web}", "cpu: 1");
+        let host = node(&format!("node-{at}"), "us-east-2a", &format!("{HOSTNAME}: node-{at}"), "");
+        format!(
+            "{host}---\n{}",
+            pod.replace("spec: {", &format!("spec: {{{}, ", spread("web", HOSTNAME, "")))
+        )
+    };
+    let plan = run(&[&Vec::from_iter((0..400).map(pod)).join("---\n")]).plan;
+    let domains: usize = plan.workloads.iter().flat_map(|it| &it.spreads).map(|it| it.domains.len()).sum();
+    assert_eq!((plan.workloads[0].spreads[0].domains.len(), domains), (400, 100_400));
+}
