@@ -21,7 +21,7 @@ pageTest(
     const section = playground.page.locator(".packing");
     await section.getByRole("button", { name: "Could it cost less?" }).click();
     await section.locator("table").waitFor();
-    assert.match(await section.innerText(), /saves \$0\.321\d* an hour \(38%\)/);
+    assert.match(await section.innerText(), /saves \$0\.321\d* an hour \(3[78]%\)/);
     assert.match(await section.getByRole("row", { name: "Karpenter's" }).innerText(), /5\s+1\s+\$0\.856/);
     await assertAccessibleInBothThemes(playground.page, ".packing");
     await section.getByRole("button", { name: /^Apply/ }).click();

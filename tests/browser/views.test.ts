@@ -318,7 +318,7 @@ pageTest(
     const version = panel.getByRole("combobox", { name: "Karpenter version" });
     await version.fill("<b>new</b>");
     await version.press("Enter");
-    assert.equal(await change(), "Karpenter <b>new</b> No answer with it");
+    assert.equal(await change(), "Karpenter <b>new</b> Nothing to compare");
     assert.match(await playground.verdict(), /is not a Karpenter version/);
     await version.fill("v0.37.0");
     await version.press("Enter");

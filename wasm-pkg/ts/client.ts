@@ -28,7 +28,9 @@ function usualLane({ report: { kind } }: Request): string {
 }
 
 function needsFull({ report, options }: Request): boolean {
-  return ["consolidate", "fix"].includes(report.kind) || options.savings === true || options.packing === "cheapest";
+  return (
+    ["consolidate", "fix"].includes(report.kind) || options.savings === true || options.packing === "cheapest"
+  );
 }
 
 export class Client {

@@ -46,8 +46,8 @@ pub fn lower_bound(cluster: &Cluster, mut options: Cheapest) -> (Price, u64) {
     let mut order = Order::empty(cluster);
     for alike in pods.chunk_by(|a, b| a.0 == b.0) {
         let ((id, lightest), class) = (alike[0], cluster.class(alike[0].0));
-        let mut wish = Wish::default();
-        wish.labels = Requirements::from_labels(&class.spec.node_selector, symbols);
+        let labels = Requirements::from_labels(&class.spec.node_selector, symbols);
+        let mut wish = Wish { labels, ..Wish::default() };
         for terms in class.volumes.iter().map(|it| &it.terms).chain([&class.spec.required_terms]) {
             if let [only] = &terms[..] {
                 wish.labels = wish.labels.with(&only.expressions, symbols);

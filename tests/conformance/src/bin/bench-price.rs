@@ -50,6 +50,8 @@ struct Row {
     seconds: f64,
 }
 
+type Column = fn(&Row) -> Option<f64>;
+
 fn main() -> Result<()> {
     let (args, mut missed) = (Args::parse(), Vec::new());
     for set in &args.set {
@@ -127,14 +129,13 @@ fn measure(args: &Args, name: &str, mut scenario: Scenario, has_highs: bool) -> 
 
 /// Returns the targets that were missed.
 fn summarize(set: &str, rows: &[Row]) -> Vec<&'static str> {
-    let saving = |price: fn(&Row) -> Option<f64>| {
+    let saving = |price: Column| {
         let logs = rows.iter().map(|it| Some((price(it)? / it.karpenter).ln())).sum::<Option<f64>>()?;
         Some(100.0 * (1.0 - (logs / rows.len() as f64).exp()))
     };
     let (saved, mut missed) = (saving(|it| Some(it.cheapest)).unwrap_or(0.0), Vec::new());
     println!("{} scenarios: {saved:.2}% cheaper as a geometric mean", rows.len());
-    let bounds: [(&str, fn(&Row) -> Option<f64>); 2] =
-        [("own", |it| Some(it.bound)), ("HiGHS's", |it| it.highs)];
+    let bounds: [(&str, Column); 2] = [("own", |it| Some(it.bound)), ("HiGHS's", |it| it.highs)];
     for (whose, bound) in bounds {
         let Some(possible) = saving(bound) else { continue };
         let mut gaps: Vec<f64> =

@@ -130,15 +130,11 @@ fn apply(cluster: &mut Cluster, action: &Action) -> Verdict {
     stranded.sort();
     ensure!(evicted == stranded, "pod-lost", "{evicted:?} have no node");
     let tolerance = PRICE_TOLERANCE * (action.nodes.len() + action.replacements.len()) as f64;
-    ensure!(
-        (old - new - action.hourly_saving).abs() <= tolerance,
-        "saving",
-        "{old} - {new} is not {}",
-        action.hourly_saving
-    );
+    let (adds_up, is_cheaper) = ((old - new - action.hourly_saving).abs() <= tolerance, new < old);
+    ensure!(adds_up, "saving", "{old} - {new} is not {}", action.hourly_saving);
     if ![Method::Drift, Method::Expiry].contains(&action.method) {
         ensure!(stranded.is_empty(), "pod-stranded", "{stranded:?}");
-        ensure!(new < old, "not-cheaper", "{new} for {old}");
+        ensure!(is_cheaper, "not-cheaper", "{new} for {old}");
     }
     Ok(())
 }
