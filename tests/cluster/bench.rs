@@ -18,6 +18,7 @@ use crate::harness::{Json, chart, root, wait_for};
 
 const REGION: &str = "us-east-1";
 const APPS: usize = 50;
+const TEAMS: usize = 10;
 const PENDING_PODS: usize = 5_000;
 const MOST_SECONDS: f64 = 2.0;
 const NODES: usize = 1_000;
@@ -43,6 +44,10 @@ impl Bench {
         aws.0.open_account(&json!({"scenario": {"region": REGION}}))?;
         let bench = Self { plane, aws, audit, _folder: folder };
         bench.install(mode)?;
+        bench.create(
+            TEAMS,
+            |at| json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": format!("team-{at}")}}),
+        )?;
         bench.plane.client().create(&class("general"))?;
         bench
             .plane
@@ -87,7 +92,7 @@ fn template(name: &str) -> Result<impl Fn(usize, usize, usize) -> Value + Sync> 
     ["resourceVersion", "uid"].into_iter().for_each(|key| _ = object["metadata"][key].take());
     let text = object.to_string();
     Ok(move |serial: usize, app: usize, node: usize| {
-        let fields = [("SERIAL", serial), ("APP", app), ("TEAM", app % 10), ("NODE", node)];
+        let fields = [("SERIAL", serial), ("APP", app), ("TEAM", app % TEAMS), ("NODE", node)];
         let text =
             fields.iter().fold(text.replace("ZONE", ["a", "b", "c"][node % 3]), |text, (key, value)| {
                 text.replace(key, &value.to_string())
