@@ -9,7 +9,7 @@ use super::{Item, Node, Search, remaining, worth};
 /// The programme is solved to within this share of its price.
 const TOLERANCE: f64 = 0.001;
 /// How much of the last round's values the next one keeps. Raw values swing too far to be of use.
-const INERTIA: f64 = 0.6;
+const INERTIA: f64 = 0.85;
 const EXCHANGES: usize = 40;
 const EXHAUSTIVE_STEPS: usize = 3000;
 const MOST_COLUMNS: usize = 1000;
@@ -31,7 +31,7 @@ pub struct Master {
     pub basis: Vec<Option<Node>>,
     pub levels: Vec<f64>,
     inverse: Vec<f64>,
-    duals: Vec<f64>,
+    pub duals: Vec<f64>,
     /// What each item is worth.
     pub values: Vec<f64>,
     /// No packing is cheaper. It is only an estimate under [`Columns::Whole`].
@@ -39,6 +39,10 @@ pub struct Master {
 }
 
 impl Master {
+    pub fn starting_from(values: Vec<f64>, columns: Vec<Node>) -> Self {
+        Self { columns, values, ..Self::default() }
+    }
+
     /// `homes` has a bin for each item. Columns of an earlier call, with more items, are used again.
     pub fn solve(&mut self, search: &mut Search, items: &[Item], homes: &[usize], kind: Columns, until: u64) {
         self.start(search, items, homes);

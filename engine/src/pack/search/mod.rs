@@ -11,6 +11,7 @@ mod improve;
 mod knapsack;
 mod master;
 mod rounding;
+mod seed;
 #[cfg(test)]
 mod tests;
 

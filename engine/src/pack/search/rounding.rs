@@ -5,8 +5,12 @@ use alloc::vec::Vec;
 use super::groups::{Groups, group};
 use super::knapsack::Sack;
 use super::master::{Columns, Master};
+use super::seed::seed;
 use super::{Item, Load, Node, Search, whole, worth};
 use crate::base::order::Order;
+
+/// Of its price. A node that is worth less waits for the next round.
+const LEAST_WORTH: f64 = 0.95;
 
 pub struct Packed {
     pub nodes: Vec<Node>,
@@ -24,7 +28,7 @@ pub fn pack(search: &mut Search, items: &[Item], until: u64) -> Packed {
             return Packed { nodes, values };
         }
         let exact = groups.members.iter().all(|it| it.len() == 1);
-        let mut master = Master::default();
+        let mut master = seed(search, &groups, until / 8);
         while groups.items.iter().any(|it| it.count > 0.0) {
             let share = until.saturating_sub(search.steps) / if nodes.is_empty() { 2 } else { 5 };
             master.solve(search, &groups.items, &groups.homes, Columns::Whole, search.steps + share);
@@ -39,7 +43,9 @@ pub fn pack(search: &mut Search, items: &[Item], until: u64) -> Packed {
             if exact {
                 chosen.into_iter().for_each(|node| nodes.extend(take(search, &mut items, &mut groups, node)));
             } else {
-                realize(search, &mut items, &groups, &master.values, &chosen, &mut nodes);
+                // Each round is dear, so past the budget more waste is put up with.
+                let least = LEAST_WORTH * (1.0 + (until as f64 / search.steps as f64).min(1.0)) / 2.0;
+                realize(search, &mut items, &groups, &master.values, &chosen, least, &mut nodes);
             }
             if nodes.len() == known {
                 let row = groups.items.iter().position(|it| it.count > 0.0).unwrap_or(0);
@@ -101,6 +107,7 @@ fn realize(
     groups: &Groups,
     values: &[f64],
     chosen: &[&Node],
+    least: f64,
     nodes: &mut Vec<Node>,
 ) {
     let deck = |members: &Vec<usize>| {
@@ -119,8 +126,7 @@ fn realize(
             }
         }
         let mut load = Sack::new(search, node.bin, &hand, &worths, false).fill(30);
-        // What would waste much waits for the next round.
-        let is_good = nodes.len() == known || worth(&load, &worths) > 0.95 * search.bins[node.bin].price;
+        let is_good = nodes.len() == known || worth(&load, &worths) > least * search.bins[node.bin].price;
         if let Some(bin) = search.cheapest(&hand, &load).filter(|_| is_good && !load.is_empty()) {
             for (at, _) in &mut load {
                 hand[*at].count = 0.0;

@@ -4,6 +4,7 @@
 //! `DRYFIT_CHEAPEST_SEEDS` does so for the cheapest packing.
 
 mod consolidation;
+mod price;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
