@@ -50,8 +50,7 @@ fn main() -> Result<()> {
             below(end),
             below(bound)
         );
-        // The bound of the random clusters leaves too little room for this target.
-        missed.extend((end > 0.9 && set == "scaled-down").then(|| "10% below the default".to_owned()));
+        missed.extend((end > 0.9).then(|| format!("{set}: 10% below the default")));
     }
     ensure!(missed.is_empty(), "missed: {}", missed.join("; "));
     Ok(())
