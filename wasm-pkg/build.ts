@@ -5,8 +5,13 @@ import { cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { type BuildOptions, build, type Plugin } from "esbuild";
+import type { Build } from "./ts/builds.ts";
 
-const WASM = "wasm-pkg/generated/dryfit_bg.wasm";
+/** Each build's bindings are `STEM.js`, and its module is `STEM_bg.wasm`. */
+const STEMS: Record<Build, string> = {
+  compact: "wasm-pkg/generated/compact",
+  full: "wasm-pkg/generated/dryfit",
+};
 const SNAPSHOTS = "catalog-snapshots";
 const DIST = "wasm-pkg/dist";
 
@@ -24,11 +29,15 @@ const packed: Plugin = {
     onResolve({ filter: /^dryfit:packed$/ }, ({ path }) => ({ path, namespace: "packed" }));
     onLoad({ filter: /./, namespace: "packed" }, async () => {
       const loads = (await regions()).map((code) => `"${code}": () => import("./${SNAPSHOTS}/${code}.txt")`);
-      const contents = `export const module = () => import("./${WASM}"), catalogs = { ${loads.join()} };`;
+      const builds = Object.entries(STEMS).map(
+        ([build, stem]) =>
+          `${build}: { bindings: () => import("./${stem}.js"), module: () => import("./${stem}_bg.wasm") }`,
+      );
+      const contents = `export const builds = { ${builds.join()} }, catalogs = { ${loads.join()} };`;
       return { contents, resolveDir: "." };
     });
     onLoad({ filter: /\.wasm$/ }, async ({ path }) => ({
-      contents: gzipSync(await readFile(path)),
+      contents: gzipSync(await readFile(path), { level: 9 }),
       loader: "base64",
     }));
   },
@@ -71,7 +80,7 @@ const compact: Plugin = {
   name: "compact",
   setup({ onResolve }) {
     onResolve({ filter: /generated\/dryfit\.js$/ }, () => ({
-      path: resolve("wasm-pkg/generated/compact.js"),
+      path: resolve(`${STEMS.compact}.js`),
     }));
   },
 };
@@ -80,9 +89,9 @@ const compact: Plugin = {
 export async function buildEngine(site: string): Promise<void> {
   const worker = { ...common, entryPoints: ["wasm-pkg/ts/worker.ts"], minify: true };
   await build({ ...worker, plugins: [compact], outdir: `${site}/engine` });
-  await cp("wasm-pkg/generated/compact_bg.wasm", `${site}/engine/dryfit.wasm`);
+  await cp(`${STEMS.compact}_bg.wasm`, `${site}/engine/dryfit.wasm`);
   await build({ ...worker, outdir: `${site}/engine/full` });
-  await cp(WASM, `${site}/engine/full/dryfit.wasm`);
+  await cp(`${STEMS.full}_bg.wasm`, `${site}/engine/full/dryfit.wasm`);
   for (const code of await regions()) {
     await cp(`${SNAPSHOTS}/${code}.txt`, `${site}/engine/catalogs/${code}.txt`);
   }

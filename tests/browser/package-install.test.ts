@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
 import type { Browser } from "playwright-core";
 import { build, createServer, type InlineConfig, preview } from "vite";
 import { documents, POOL, WEB } from "./manifests.ts";
@@ -27,6 +28,7 @@ before(() => {
   const tarball = run("npm", "pack", "--silent", join(workspace, "wasm-pkg")).trim();
   run("npm", "install", "--offline", "--no-audit", "--no-fund", "--no-update-notifier", tarball);
   cpSync(new URL("package-app", import.meta.url), app, { recursive: true });
+  cpSync(join(workspace, "catalog-snapshots/eu-west-1.txt"), join(app, "own.txt"));
   writeFileSync(join(app, "input.yaml"), documents(POOL, WEB));
 });
 after(() => rmSync(app, { recursive: true }));
@@ -36,6 +38,16 @@ test("the README's example plans in Node.js", () => {
   const [, example = ""] = readFileSync(join(installed, "README.md"), "utf8").split(/```(?:js)?/);
   const output = run(process.execPath, "--input-type=module", "--eval", example);
   assert.match(output, /^\w+\.xlarge us-west-2[a-d] 0\.\d+\nnote Assumed/);
+});
+
+test("Node.js needs only the full engine", () => {
+  const copy = join(app, "without-compact");
+  cpSync(join(installed, "dist"), copy, { recursive: true });
+  const compact = readdirSync(join(copy, "chunks")).filter((name) => name.startsWith("compact"));
+  assert.equal(compact.length, 2);
+  for (const name of compact) rmSync(join(copy, "chunks", name));
+  const script = 'import { types } from "./without-compact/index.js"; console.log((await types()).region)';
+  assert.equal(run(process.execPath, "--input-type=module", "--eval", script), "us-east-1\n");
 });
 
 test("the licences of the libraries inside come with it", () => {
@@ -63,32 +75,50 @@ test("a caller's types are checked against the engine's", () => {
   assert.deepEqual(faults, ["caller.ts:7", "caller.ts:8", "caller.ts:9"], stdout);
 });
 
-/** Gives what the page asked for. */
+/** The engines among these requests, by the names of their chunks. */
+function engines(requests: string[]): string[] {
+  return [...new Set(requests.flatMap((request) => /\b(compact|dryfit)_bg-/.exec(request)?.[1] ?? []))];
+}
+
+/** Gives what the page asked for until its first answer. */
 async function assertPlans(browser: Browser, url: string | undefined): Promise<string[]> {
   assert.ok(url);
   const [page, requests] = [await browser.newPage(), [] as string[]];
   try {
     page.context().on("request", (request) => requests.push(request.url()));
+    // By line, since the dev server reloads the page once it has found the worker's import.
+    const steps = new Map<string, string[]>();
+    await page.exposeFunction("say", (line: string) => void steps.set(line, [...requests]));
     const thrown = new Promise((_, reject) => page.on("pageerror", reject));
     await page.goto(url, { timeout: 120_000 });
-    await Promise.race([thrown, page.locator("output").nth(1).waitFor({ timeout: 120_000 })]);
-    const outputs = await page.locator("output").allInnerTexts();
-    assert.deepEqual(outputs, ["page: 4 pods on m5.2xlarge", "worker: 4 pods on m5.2xlarge"]);
+    await Promise.race([thrown, page.getByText("Done").waitFor({ timeout: 120_000 })]);
+    assert.deepEqual(
+      [...steps].map(([line, sofar]) => [line, ...engines(sofar)]),
+      [
+        ["page: 4 pods on m5.2xlarge", "compact"],
+        ["worker: 4 pods on m5.2xlarge", "compact"],
+        ["page, fixed: 4 pods on m5.2xlarge", "compact", "dryfit"],
+        ["page, cheapest: 4 pods on m5.xlarge", "compact", "dryfit"],
+        ["worker: consolidated in eu-west-1", "compact", "dryfit"],
+      ],
+    );
     const regions = requests.flatMap(
       (request) => /\b[a-z]{2}-[a-z]+-\d/.exec(request.slice(url.length)) ?? [],
     );
     assert.deepEqual([...new Set(regions)], ["eu-west-1"]);
-    return requests;
+    return [...steps.values()][0] ?? [];
   } finally {
     await page.close();
   }
 }
 
-browserTest("a built Vite app plans, and downloads one catalog", async (browser) => {
+browserTest("a built Vite app plans, and downloads only what it needs", async (browser) => {
   await build(vite);
   const server = await preview({ ...vite, preview: loopback });
   try {
-    await assertPlans(browser, server.resolvedUrls?.local[0]);
+    const first = await assertPlans(browser, server.resolvedUrls?.local[0]);
+    const engine = first.find((url) => url.includes("compact_bg")) ?? "";
+    assert.ok(gzipSync(await (await fetch(engine)).arrayBuffer(), { level: 9 }).length < 600_000);
   } finally {
     await server.close();
   }

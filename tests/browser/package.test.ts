@@ -72,6 +72,15 @@ test("fix mends each file, and makes an assumption only when told to", async () 
   assert.match((await assumptions(true)).join(), /subnet in eu-west-1c/);
 });
 
+test("diff compares two inputs, and plans an empty one in the other's region", async () => {
+  const slip = [{ name: "pool.yaml", text: POOL.replace("on-demand", "ondemand") }, ...FILES.slice(1)];
+  const { worse, workloads } = await dryfit.diff(FILES, slip);
+  assert.deepEqual([worse, workloads[0]?.newlyPending], [true, 4]);
+  for (const diff of [await dryfit.diff([], FILES), await dryfit.diff(FILES, [])]) {
+    assert.deepEqual([diff.old.region, diff.new.region], ["eu-west-1", "eu-west-1"]);
+  }
+});
+
 test("the namespace and the allowed codes are options", async () => {
   const codes = ({ findings }: Report) => findings.map(({ code }) => code);
   const plan = await dryfit.plan(FILES, { namespace: "shop", allow: ["assumptions"] });
@@ -92,6 +101,8 @@ test("a wrong call is an Error that names the fault, and the next call works", a
     [() => dryfit.plan(FILES, { karpenterVersion: "newest" }), /newest/],
     [() => dryfit.plan(FILES, JSON.parse('{"corected": true}')), /unknown field `corected`/],
     [() => dryfit.plan(JSON.parse("[42]")), /should be a string, or an array/],
+    [() => dryfit.diff(FILES, JSON.parse("42")), /should be a string, or an array/],
+    [() => dryfit.diff([], FILES, { scale: { "default/web": 2 } }), /default\/web/],
     [() => dryfit.explain(FILES, { workload: "absent" }), /absent/],
     [() => dryfit.fix(FILES, JSON.parse('{"assume": "no"}')), /assume should be true or false/],
     [() => dryfit.plan(FILES, JSON.parse('{"catalog": "us-west-2"}')), /should come from loadCatalog/],

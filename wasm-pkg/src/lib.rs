@@ -120,6 +120,24 @@ impl Simulation {
     }
 }
 
+#[cfg(not(dryfit_compact))]
+#[wasm_bindgen]
+impl Input {
+    #[wasm_bindgen(getter, js_name = isEmpty)]
+    pub fn is_empty(&self) -> bool {
+        self.input.is_empty()
+    }
+}
+
+#[cfg(not(dryfit_compact))]
+#[wasm_bindgen]
+impl Simulation {
+    /// What changes from `old` to this run.
+    pub fn diff(&self, old: &Simulation) -> Result<String, JsError> {
+        Ok(serde_json::to_string(&engine::diff(&old.0, &self.0))?)
+    }
+}
+
 /// For `time-pass.ts`, so that the benchmark times the very module that is shipped.
 #[cfg(not(dryfit_compact))]
 #[wasm_bindgen]

@@ -1,6 +1,7 @@
 // The page's side of the worker. Requests wait in lanes, and in each lane only the newest counts.
 
-import { type Build, Downloads } from "./downloads.ts";
+import { type Build, needsFull } from "./builds.ts";
+import { Downloads } from "./downloads.ts";
 import type { Reply, Request } from "./protocol.ts";
 import type { Delivery } from "./worker.ts";
 
@@ -25,12 +26,6 @@ interface Job {
 
 function usualLane({ report: { kind } }: Request): string {
   return kind === "plan" || kind === "explain" || kind === "types" ? "answer" : kind;
-}
-
-function needsFull({ report, options }: Request): boolean {
-  return (
-    ["consolidate", "fix"].includes(report.kind) || options.savings === true || options.packing === "cheapest"
-  );
 }
 
 export class Client {
@@ -91,7 +86,7 @@ export class Client {
 
   async #send(job: Job): Promise<void> {
     try {
-      const build = needsFull(job.request) ? "full" : this.#build;
+      const build = needsFull(job.request.report.kind, job.request.options) ? "full" : this.#build;
       if (!this.#worker || build !== this.#build) {
         const loading = this.#load(build);
         // A keystroke need not wait for this download.

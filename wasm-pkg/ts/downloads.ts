@@ -1,7 +1,6 @@
 // The engine's files. Each is fetched once and kept, so that a new worker starts without the network.
 
-/** The compact one loads sooner. The full one is faster, and alone packs by price, consolidates and applies all fixes. */
-export type Build = "compact" | "full";
+import type { Build } from "./builds.ts";
 
 export class Downloads {
   readonly #script: URL;

@@ -1,10 +1,14 @@
 // The WebAssembly module and its catalogs, wherever their files come from.
 
-import init, * as wasm from "../generated/dryfit.js";
+import type * as wasm from "../generated/dryfit.js";
 import type { Manifests, Options, Region } from "./types.ts";
 
+/** Each build has its own. */
+type Bindings = Pick<typeof wasm, "Catalog" | "Input" | "exportSources" | "regions">;
+
 export interface Files {
-  module(): Promise<WebAssembly.Module | BufferSource>;
+  /** Instantiates the module. */
+  start(): Promise<Bindings>;
   /** Only asked for a region that has a snapshot. */
   catalog(region: string): Promise<string>;
 }
@@ -12,30 +16,32 @@ export interface Files {
 export class Engine {
   readonly #files: Files;
   readonly #catalogs = new Map<string, Promise<wasm.Catalog>>();
-  #loading: Promise<unknown> | undefined;
+  #loading: Promise<Bindings> | undefined;
+  hasStarted = false;
 
   constructor(files: Files) {
     this.#files = files;
   }
 
   /** Loads the module, once. A failed load is tried again by the next call. */
-  async ready(): Promise<void> {
-    this.#loading ??= init({ module_or_path: this.#files.module() }).catch((error: unknown) => {
+  async ready(): Promise<Bindings> {
+    this.#loading ??= this.#files.start().catch((error: unknown) => {
       this.#loading = undefined;
       throw error;
     });
-    await this.#loading;
+    const bindings = await this.#loading;
+    this.hasStarted = true;
+    return bindings;
   }
 
   async regions(): Promise<Region[]> {
-    await this.ready();
-    return wasm.regions();
+    return (await this.ready()).regions();
   }
 
   async parseCatalog(snapshot: string): Promise<wasm.Catalog> {
     if (typeof snapshot !== "string") throw new TypeError("a snapshot should be a string");
-    await this.ready();
-    return new wasm.Catalog(snapshot);
+    const { Catalog } = await this.ready();
+    return new Catalog(snapshot);
   }
 
   loadCatalog(region: string): Promise<wasm.Catalog> {
@@ -65,11 +71,8 @@ export class Engine {
   ): Promise<[wasm.Input, wasm.Catalog]> {
     const [names, texts] = columns(manifests);
     if (typeof namespace !== "string") throw new TypeError("namespace should be a string");
-    if (given !== undefined && !(given instanceof wasm.Catalog)) {
-      throw new TypeError("catalog should come from loadCatalog or parseCatalog");
-    }
-    await this.ready();
-    const input = new wasm.Input(names, texts, namespace, JSON.stringify(options));
+    const { Input } = await this.ready();
+    const input = new Input(names, texts, namespace, JSON.stringify(options));
     try {
       return [input, given ?? (await this.loadCatalog(input.region))];
     } catch (error) {
@@ -80,8 +83,7 @@ export class Engine {
 
   /** Gives an `Export`, as JSON text. */
   async export(manifests: Manifests, { namespace: _, ...options }: Options): Promise<string> {
-    await this.ready();
-    return wasm.exportSources(...columns(manifests), JSON.stringify(options));
+    return (await this.ready()).exportSources(...columns(manifests), JSON.stringify(options));
   }
 }
 

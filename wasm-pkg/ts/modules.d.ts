@@ -1,8 +1,12 @@
 /** `../build.ts` makes it. */
 declare module "dryfit:packed" {
   type Load = () => Promise<{ default: string }>;
-  /** The WebAssembly, gzipped, in base64. */
-  export const module: Load;
+  interface Parts {
+    bindings(): Promise<typeof import("../generated/dryfit.js")>;
+    /** The WebAssembly, gzipped, in base64. */
+    module: Load;
+  }
+  export const builds: Record<import("./builds.ts").Build, Parts>;
   export const catalogs: Record<string, Load>;
 }
 

@@ -14,6 +14,8 @@ export interface Request {
     /** `at` is in RFC 3339. */
     | { kind: "consolidate"; at: string }
     | { kind: "fix"; assume?: boolean }
+    /** What changes from `before` to `sources`. */
+    | { kind: "diff"; before: Source[] }
     | { kind: "export" }
     | { kind: "vocabulary" }
     /** Gives a `CatalogSummary`. */

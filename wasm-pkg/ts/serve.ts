@@ -1,18 +1,20 @@
 // Answers requests in a worker.
 
 import type { Catalog, Simulation } from "../generated/dryfit.js";
+import { compare } from "./diff.ts";
 import type { Engine } from "./engine.ts";
 import type { CatalogSummary, Reply, Request } from "./protocol.ts";
+import type { Source } from "./types.ts";
 
 /** The newest value, which lives in the engine's memory until another takes its place. */
 class Newest<T extends { free(): void }> {
-  #kept: { key: string; value: T } | undefined;
+  #kept: { engine: Engine; key: string; value: T } | undefined;
 
-  async get(key: string, make: () => Promise<T>): Promise<T> {
-    if (this.#kept?.key !== key) {
+  async get(engine: Engine, key: string, make: () => Promise<T>): Promise<T> {
+    if (this.#kept?.key !== key || this.#kept.engine !== engine) {
       this.#kept?.value.free();
       this.#kept = undefined;
-      this.#kept = { key, value: await make() };
+      this.#kept = { engine, key, value: await make() };
     }
     return this.#kept.value;
   }
@@ -24,17 +26,18 @@ const snapshots = new Newest<Catalog>();
 
 async function answer(engine: Engine, request: Request): Promise<string> {
   const { sources, options, catalog: snapshot, report } = request;
-  const read = async () => {
-    const own = typeof snapshot === "string" && snapshots.get(snapshot, () => engine.parseCatalog(snapshot));
-    return engine.read(sources, options, own ? await own : undefined);
+  const read = async (manifests: Source[]) => {
+    const own =
+      typeof snapshot === "string" && snapshots.get(engine, snapshot, () => engine.parseCatalog(snapshot));
+    return engine.read(manifests, options, own ? await own : undefined);
   };
   const simulation = () =>
-    simulations.get(JSON.stringify([sources, options, snapshot]), async () => {
-      const [input, catalog] = await read();
+    simulations.get(engine, JSON.stringify([sources, options, snapshot]), async () => {
+      const [input, catalog] = await read(sources);
       return input.simulate(catalog);
     });
   const catalog = async () => {
-    const [input, catalog] = await read();
+    const [input, catalog] = await read(sources);
     input.free();
     return catalog;
   };
@@ -49,9 +52,14 @@ async function answer(engine: Engine, request: Request): Promise<string> {
     case "consolidate":
       return (await simulation()).consolidate(report.at);
     case "fix": {
-      const [input, catalog] = await read();
+      const [input, catalog] = await read(sources);
       return input.fix(catalog, report.assume ?? false);
     }
+    case "diff":
+      return compare(
+        () => read(report.before),
+        () => read(sources),
+      );
     case "export":
       return engine.export(sources, options);
     case "vocabulary":
@@ -67,8 +75,10 @@ export function reply(message: Reply): void {
   self.postMessage(message);
 }
 
-export async function serve(engine: Engine, request: Request): Promise<void> {
+/** `choose` may throw on a malformed request, which is answered like any other fault. */
+export async function serve(choose: () => Engine, request: Request): Promise<void> {
   try {
+    const engine = choose();
     await engine.ready();
     reply({ kind: "started" });
     reply({ kind: "report", json: await answer(engine, request) });

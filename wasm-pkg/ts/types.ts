@@ -13,6 +13,14 @@ export interface Source {
 /** A bare string is one file, named `input.yaml`. */
 export type Manifests = string | readonly Source[];
 
+/** What EC2 sells in one region. It comes from `loadCatalog` or `parseCatalog`. */
+export interface Catalog {
+  readonly region: string;
+  /** The ISO 4217 code of its prices. */
+  readonly currency: string;
+  readonly typeCount: number;
+}
+
 export interface Options extends Partial<EngineOptions> {
   /** The namespace of objects that name none. */
   namespace?: string;

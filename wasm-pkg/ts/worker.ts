@@ -1,5 +1,6 @@
 // The site's worker, which `client.ts` starts and hands its files.
 
+import { Catalog, exportSources, Input, initSync, regions } from "../generated/dryfit.js";
 import { Engine } from "./engine.ts";
 import type { Request } from "./protocol.ts";
 import { reply, serve } from "./serve.ts";
@@ -14,7 +15,10 @@ let module: WebAssembly.Module;
 let wanted: { resolve(text: string): void; reject(error: Error): void } | undefined;
 
 const engine = new Engine({
-  module: async () => module,
+  async start() {
+    initSync({ module });
+    return { Catalog, exportSources, Input, regions };
+  },
   catalog: (region) =>
     new Promise((resolve, reject) => {
       wanted = { resolve, reject };
@@ -23,7 +27,7 @@ const engine = new Engine({
 });
 
 self.addEventListener("message", ({ data }: MessageEvent<Request | Delivery>) => {
-  if (!("file" in data)) void serve(engine, data);
+  if (!("file" in data)) void serve(() => engine, data);
   else if (data.file === "module") module = data.module;
   else if (data.file === "catalog") wanted?.resolve(data.text);
   else wanted?.reject(new Error(data.message));

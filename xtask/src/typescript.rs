@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use anyhow::Result;
-use dryfit_engine::report::{Consolidation, Explanation, Fixed, Plan, TypeList};
+use dryfit_engine::report::{Consolidation, Diff, Explanation, Fixed, Plan, TypeList};
 use dryfit_engine::vocabulary::Vocabulary;
 use dryfit_engine::{Export, Options, Query, catalog};
 use ts_rs::{Config, TS, TypeVisitor};
@@ -21,6 +21,7 @@ pub fn write() -> Result<()> {
     all.visit::<TypeList>();
     all.visit::<Fixed>();
     all.visit::<Consolidation>();
+    all.visit::<Diff>();
     all.visit::<Export>();
     all.visit::<Vocabulary>();
     all.visit::<catalog::Region>();
