@@ -48,7 +48,15 @@ docsTest(
     await page.goto(`${site}docs/`);
     await page.getByRole("button", { name: "Search" }).click();
     await page.keyboard.type("curly quotes");
-    await page.getByRole("option", { name: "text-repaired" }).first().click();
+    const result = page.getByRole("option", { name: /^text-repaired .*curly quotes/i }).first();
+    await result.waitFor();
+    for (const colorScheme of ["dark", "light"] as const) {
+      await page.emulateMedia({ colorScheme });
+      await page.waitForFunction((it) => getComputedStyle(document.body).colorScheme === it, colorScheme);
+      await assertAccessible(page);
+    }
+    assert.equal(await page.getByRole("button", { name: "Filters" }).count(), 0);
+    await result.click();
     await page.waitForURL(/findings\/text-repaired\.html/);
     await seeVerdict(page, 0, "The text has curly quotes");
     assert.equal(await scheme(page), "light");
@@ -79,11 +87,46 @@ docsTest(
   },
 );
 
+/** Each finding's page, by its code. */
+function findingPages(): [code: string, page: string][] {
+  const names = readdirSync("docs/findings").filter((name) => name !== "README.md");
+  return names.map((name) => [name.replace(".md", ""), readFileSync(`docs/findings/${name}`, "utf8")]);
+}
+
+/** A command, and the message that it prints. */
+const CALL = /^```sh\ndryfit (.*)\n```\n\n.*\n\n> (.*)$/gm;
+
+browserTest("no finding's page lacks a live demo", async (_, site) => {
+  const pages = findingPages();
+  assert.ok(pages.length > 100);
+  for (const [code] of pages) {
+    const html = await (await fetch(`${site}docs/findings/${code}.html`)).text();
+    assert.ok(html.includes("<dryfit-demo"), code);
+  }
+});
+
+docsTest("a finding that takes a flag or a diff shows in its page's demo", {}, async (page, site) => {
+  const quoted = findingPages().flatMap(([code, text]) =>
+    [...text.matchAll(CALL)].map(([, , message = ""]) => ({ code, message })),
+  );
+  assert.deepEqual(quoted.map(({ code }) => code).sort(), [
+    "fragile-node",
+    "nodes-replaced",
+    "pool-deleted",
+    "unused-value",
+    "update-refused",
+  ]);
+  for (const { code, message } of quoted) {
+    await page.goto(`${site}docs/findings/${code}.html`);
+    await seeVerdict(page, 0, message);
+    assert.equal(await page.locator(".finding", { hasText: message }).getByRole("link").innerText(), code);
+  }
+});
+
 test("each command on a finding's page prints the message that the page quotes", () => {
   const binary = process.env.DRYFIT_BIN;
   assert.ok(binary, "DRYFIT_BIN should be the command line; `cargo xtask test browser` sets it");
-  const pages = readdirSync("docs/findings").map((name) => readFileSync(`docs/findings/${name}`, "utf8"));
-  const calls = pages.flatMap((page) => [...page.matchAll(/^```sh\ndryfit (.*)\n```\n\n.*\n\n> (.*)$/gm)]);
+  const calls = findingPages().flatMap(([, page]) => [...page.matchAll(CALL)]);
   assert.ok(calls.length > 0);
   for (const [, call = "", message] of calls) {
     const { stdout } = spawnSync(binary, [...call.split(" "), "-o", "json"], { encoding: "utf8" });

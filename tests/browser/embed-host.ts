@@ -28,6 +28,10 @@ export function markup(yaml: string, attributes = ""): string {
   return `<dryfit-demo ${attributes}><pre><code>${escapeHtml(yaml)}</code></pre></dryfit-demo>`;
 }
 
+export function diffMarkup(before: string, after: string): string {
+  return `<dryfit-demo diff><pre>${escapeHtml(before)}</pre><pre>${escapeHtml(after)}</pre></dryfit-demo>`;
+}
+
 export class Demo {
   readonly element: Locator;
   readonly editor: Locator;

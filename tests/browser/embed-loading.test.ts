@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
-import { escapeHtml, hostTest, markup } from "./embed-host.ts";
+import { diffMarkup, escapeHtml, hostTest, markup } from "./embed-host.ts";
 import { documents, POOL, WEB } from "./manifests.ts";
 
 const SPREAD = documents(POOL, WEB);
@@ -85,6 +85,8 @@ hostTest(
     await host.open(markup(SPREAD));
     assert.equal((await host.page.locator("main").innerText()).trim(), SPREAD.trim());
     assert.ok(await host.page.locator("pre").isVisible());
+    await host.open(diffMarkup(POOL, WEB));
+    assert.deepEqual(await host.page.locator("pre:visible").allTextContents(), [POOL, WEB]);
   },
   { javaScriptEnabled: false },
 );
@@ -117,6 +119,11 @@ hostTest("each failure to load is told, loses nothing, and can be tried again", 
   await set("region", "mars-1");
   assert.match(await demo.verdict(), /unknown region "mars-1"/);
   await set("region", "");
+
+  await set("diff", "");
+  await alert.getByText("diff needs two code blocks").waitFor();
+  await demo.element.evaluate((element) => element.removeAttribute("diff"));
+  assert.match(await demo.verdict(), /All 4 pods/);
 
   await set("src", "index.html");
   assert.match(await alert.innerText(), /index.html is a web page, not YAML/);

@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { decodeLink } from "../../wasm-pkg/ts/link.ts";
-import { assertAccessible } from "./axe.ts";
-import { type Demo, hostTest, markup } from "./embed-host.ts";
+import { assertAccessible, assertAccessibleInBothThemes } from "./axe.ts";
+import { type Demo, diffMarkup, hostTest, markup } from "./embed-host.ts";
 import { documents, EXAMPLE, lineOf, POOL, TAINTED_NODE, WEB } from "./manifests.ts";
 
 const SPREAD = documents(POOL, WEB);
@@ -225,4 +225,60 @@ hostTest("a skew over maxSkew is explained by the zone that has no node", async 
   await host.open(markup(documents(SPREAD, roomy)));
   await host.demo().verdict();
   assert.match(await host.demo().view("Spread"), /skew 4, over maxSkew 1.* eu-west-1b 0 It has no node/);
+});
+
+hostTest("attributes choose a packing and fill placeholders, and the verdict names them", async (host) => {
+  const attributes = 'packing="cheapest" max-node-cpu="2" min-spot-types="3" set="COUNT=2 oops"';
+  await host.open(markup(SPREAD.replace("replicas: 4", "replicas: {{ COUNT }}"), attributes));
+  const demo = host.demo();
+  assert.match(
+    await demo.verdict(),
+    /All 2 pods.*cheapest packing · at most 2 vCPUs a node · at least 3 spot types · COUNT=2/s,
+  );
+  assert.ok((await demo.plan()).findings.some(({ code }) => code === "fragile-node"));
+  assert.equal(await demo.element.locator(".mistake").innerText(), '"oops" in set is not NAME=VALUE.');
+});
+
+hostTest("a diff compares the reader's text with an earlier one, which stays as it is", async (host) => {
+  const slip = SPREAD.replace("on-demand", "ondemand");
+  await host.open(diffMarkup(SPREAD, slip));
+  const demo = host.demo();
+  const lines = (change: string) => demo.element.locator(`.cm-line.${change}`).allTextContents();
+  const lineWith = (text: string, word: string) => text.split("\n").filter((line) => line.includes(word));
+  assert.match(await demo.verdict(), /4 pods become Pending/);
+  assert.equal(await demo.text(), slip.trimEnd());
+  assert.equal((await demo.plan()).summary.pending, 4);
+  assert.match(await demo.element.getByLabel("Workloads").innerText(), /4 → 0 placed · 0 → 4 Pending/);
+
+  const earlier = demo.element.getByRole("textbox", { name: "Earlier text" });
+  assert.ok(!(await earlier.isVisible()));
+  await demo.element.getByText("Before", { exact: true }).click();
+  await earlier.click();
+  await host.page.keyboard.type("x");
+  assert.deepEqual(await lines("removed"), lineWith(SPREAD, "on-demand"));
+  assert.deepEqual(await lines("added"), lineWith(slip, "ondemand"));
+  await assertAccessibleInBothThemes(host.page);
+
+  await demo
+    .button(/^Apply/)
+    .first()
+    .click();
+  assert.match(await demo.verdict(), /No pod becomes Pending.*as before/s);
+  assert.deepEqual([...(await lines("removed")), ...(await lines("added"))], []);
+
+  const bait = "<img src=x onerror=alert(1)>";
+  host.files.set("/old.yaml", documents(SPREAD, POOL.replace("name: general", "name: spare")));
+  await demo.element.evaluate((element) => element.setAttribute("diff-src", "old.yaml"));
+  await demo.element.getByText("Deleting NodePool spare").waitFor();
+  await demo.setText(SPREAD.replace("  name: web", `  name: "${bait}"`));
+  await demo.element.locator(".changes").getByText(bait).first().waitFor();
+  assert.equal(await host.page.locator("img[src=x]").count(), 0);
+
+  // Without the attributes, it is an ordinary demo of both blocks.
+  await demo.element.evaluate((element) => {
+    for (const name of ["diff", "diff-src"]) element.removeAttribute(name);
+  });
+  await demo.element.getByRole("tab", { name: "Nodes" }).waitFor();
+  assert.ok(await demo.editor.isVisible());
+  assert.equal(await demo.element.getByRole("textbox").count(), 1);
 });

@@ -4,8 +4,23 @@ import { defaultKeymap, history, historyKeymap, isolateHistory, undo } from "@co
 import { yamlLanguage } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { Compartment, EditorState, type Text, type TransactionSpec } from "@codemirror/state";
-import { drawSelection, EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
+import {
+  Compartment,
+  EditorState,
+  StateEffect,
+  StateField,
+  type Text,
+  type TransactionSpec,
+} from "@codemirror/state";
+import {
+  Decoration,
+  type DecorationSet,
+  drawSelection,
+  EditorView,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+} from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import type { Edit, Finding, Location } from "../ts/types.ts";
 
@@ -23,23 +38,32 @@ const typingOver = EditorView.domEventHandlers({
     return true;
   },
 });
+const setLineMarks = StateEffect.define<DecorationSet>();
+const lineMarks = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update: (marks, { effects, changes }) =>
+    effects.find((it) => it.is(setLineMarks))?.value ?? marks.map(changes),
+  provide: (field) => EditorView.decorations.from(field),
+});
 const access = new Compartment();
 const UNDO_STEP = isolateHistory.of("full");
 
 export class Editor {
   readonly #root: ShadowRoot;
+  readonly #label: string;
   readonly #onChange: () => void;
   #state: EditorState;
   /** Only while the demo is in the page: it listens to the window. */
   #view: EditorView | undefined;
 
-  constructor(root: ShadowRoot, onChange: () => void) {
+  constructor(root: ShadowRoot, label: string, onChange: () => void = () => {}) {
     this.#root = root;
+    this.#label = label;
     this.#onChange = onChange;
-    this.#state = Editor.#fresh("");
+    this.#state = this.#fresh("");
   }
 
-  static #fresh(doc: string): EditorState {
+  #fresh(doc: string): EditorState {
     return EditorState.create({
       doc,
       extensions: [
@@ -51,8 +75,9 @@ export class Editor {
         yamlLanguage,
         syntaxHighlighting(highlighting),
         keymap.of([...defaultKeymap, ...historyKeymap]),
-        EditorView.contentAttributes.of({ "aria-label": "Manifests", tabindex: "0" }),
+        EditorView.contentAttributes.of({ "aria-label": this.#label, tabindex: "0" }),
         access.of([]),
+        lineMarks,
       ],
     });
   }
@@ -80,13 +105,20 @@ export class Editor {
 
   /** Starts over, with nothing to undo. */
   open(text: string): void {
-    this.#state = Editor.#fresh(text);
+    this.#state = this.#fresh(text);
     this.#view?.setState(this.#state);
   }
 
   setReadOnly(readOnly: boolean): void {
     const extension = [EditorState.readOnly.of(readOnly), EditorView.editable.of(!readOnly)];
     this.#dispatch({ effects: access.reconfigure(extension) });
+  }
+
+  /** Gives these lines, which count from 0, the class `change`, until the next call. */
+  markLines(lines: number[], change: "added" | "removed"): void {
+    const { doc } = this.#state;
+    const marks = lines.map((at) => Decoration.line({ class: change }).range(doc.line(at + 1).from));
+    this.#dispatch({ effects: setLineMarks.of(Decoration.set(marks)) });
   }
 
   replace(text: string): void {

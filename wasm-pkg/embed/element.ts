@@ -3,9 +3,14 @@
 import { download } from "../ts/downloads.ts";
 import type { Plan } from "../ts/types.ts";
 import type { Session } from "./session.tsx";
-import { inlineText } from "./source.ts";
+import { inlineBlocks, joined } from "./source.ts";
 
-const OPTIONS = ["region", "karpenter-version", "corrected", "zone-down", "no-spot", "passes"];
+const OPTIONS = [
+  ...["region", "karpenter-version", "corrected", "zone-down", "no-spot", "passes"],
+  ...["packing", "max-node-cpu", "min-spot-types", "set"],
+];
+/** They say where the YAML comes from. */
+const SOURCES = ["src", "diff", "diff-src"];
 
 /** Only a classic script has one. In a module, `import` resolves against the script by itself. */
 const script = (document.currentScript as HTMLScriptElement | null)?.src;
@@ -33,7 +38,16 @@ const block = new CSSStyleSheet();
 block.replaceSync(":host{display:block}:host([hidden]){display:none}");
 
 export class DemoElement extends HTMLElement {
-  static observedAttributes = [...OPTIONS, "view", "readonly", "workload", "pool", "theme", "label", "src"];
+  static observedAttributes = [
+    ...OPTIONS,
+    ...SOURCES,
+    "view",
+    "readonly",
+    "workload",
+    "pool",
+    "theme",
+    "label",
+  ];
 
   readonly #root = this.attachShadow({ mode: "open" });
   readonly #sight = new IntersectionObserver(
@@ -41,7 +55,9 @@ export class DemoElement extends HTMLElement {
     { rootMargin: "200px" },
   );
   /** A single-page app may fill the same element with another page's YAML. */
-  readonly #children = new MutationObserver(() => this.hasAttribute("src") || this.#reload());
+  readonly #children = new MutationObserver(
+    () => (this.hasAttribute("src") && !this.#hasInlineBefore) || this.#reload(),
+  );
   #starting: Promise<Session> | undefined;
   #session: Session | undefined;
   /** Set before the demo has started. */
@@ -60,7 +76,7 @@ export class DemoElement extends HTMLElement {
 
   /** The YAML, with the reader's edits. */
   get text(): string {
-    return this.#session?.text ?? this.#text ?? (this.hasAttribute("src") ? "" : inlineText(this));
+    return this.#session?.text ?? this.#text ?? (this.hasAttribute("src") ? "" : this.#inlineText);
   }
 
   set text(text: string) {
@@ -88,7 +104,7 @@ export class DemoElement extends HTMLElement {
 
   attributeChangedCallback(name: string, old: string | null, value: string | null): void {
     if (old === value) return;
-    if (name === "src") this.#reload();
+    if (SOURCES.includes(name)) this.#reload();
     else this.#session?.configure();
   }
 
@@ -104,10 +120,10 @@ export class DemoElement extends HTMLElement {
     this.#sight.disconnect();
     this.setAttribute("state", "planning");
     const starting: Promise<Session> = Promise.all([loadCode(), this.#source()]).then(
-      ([{ Session }, text]) => {
+      ([{ Session }, [text, before]]) => {
         if (this.#starting !== starting) return this.#start();
         this.#session ??= new Session(this, this.#root);
-        this.#session.open(text, this.#text);
+        this.#session.open(text, before, this.#text);
         this.#text = undefined;
         return this.#session;
       },
@@ -121,14 +137,27 @@ export class DemoElement extends HTMLElement {
     return starting;
   }
 
-  async #source(): Promise<string> {
-    const src = this.getAttribute("src");
-    if (src !== null) return fetchText(src);
+  /** Under `diff`, the first code block is the earlier text. */
+  get #hasInlineBefore(): boolean {
+    return this.hasAttribute("diff") && !this.hasAttribute("diff-src");
+  }
+
+  get #inlineText(): string {
+    return joined(inlineBlocks(this).slice(this.#hasInlineBefore ? 1 : 0));
+  }
+
+  async #source(): Promise<[text: string, before: string | undefined]> {
+    const [src, beforeSrc] = [this.getAttribute("src"), this.getAttribute("diff-src")];
     if (document.readyState === "loading") {
       await new Promise((parsed) => document.addEventListener("DOMContentLoaded", parsed, { once: true }));
     }
     this.#children.observe(this, { childList: true, characterData: true, subtree: true });
-    return inlineText(this);
+    const blocks = this.#hasInlineBefore ? inlineBlocks(this) : [];
+    if (src === null && blocks.length === 1) throw new Error("diff needs two code blocks");
+    return Promise.all([
+      src === null ? this.#inlineText : fetchText(src),
+      beforeSrc === null ? blocks[0] : fetchText(beforeSrc),
+    ]);
   }
 
   /** Goes back to the children, as without JavaScript, and says why. */

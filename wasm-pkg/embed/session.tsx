@@ -5,10 +5,12 @@ import { render } from "preact";
 import { Client } from "../ts/client.ts";
 import { encodeLink } from "../ts/link.ts";
 import type { Request } from "../ts/protocol.ts";
-import type { Fix, Options, Plan } from "../ts/types.ts";
+import type { Diff, Fix, Options, Plan } from "../ts/types.ts";
+import { Before } from "./before.ts";
 import { Editor } from "./editor.ts";
 import { readSettings, type Settings, type View } from "./settings.ts";
 import { themeAround, themeProbe } from "./theme.ts";
+import { findingsOf } from "./views/changes.tsx";
 import { Demo } from "./views/demo.tsx";
 
 /** This script is `embed/demo.js`. */
@@ -19,17 +21,21 @@ const sheet = new CSSStyleSheet();
 sheet.replaceSync(styles);
 let sessions = 0;
 
-/** All that a plan depends on. */
+/** All that an answer depends on. */
 export interface Question {
   text: string;
+  /** The earlier text, in a demo of a change. */
+  before: string | undefined;
   options: Options;
 }
 
-export type Answer = { question: Question } & ({ plan: Plan } | { error: Error });
+export type Answer = { question: Question } & ({ plan: Plan; diff: Diff | undefined } | { error: Error });
 
 export class Session {
   readonly editor: Editor;
   readonly site = SITE;
+  /** Only in a demo of a change. */
+  before: Before | undefined;
   settings: Settings;
   view: View;
   /** It stays while the next one is planned. */
@@ -41,6 +47,7 @@ export class Session {
 
   readonly #id = sessions++;
   readonly #host: HTMLElement;
+  readonly #root: ShadowRoot;
   readonly #frame = document.createElement("div");
   #source: string | undefined;
   /** The source as the editor holds it, with its line endings. */
@@ -50,9 +57,10 @@ export class Session {
 
   constructor(host: HTMLElement, root: ShadowRoot) {
     this.#host = host;
+    this.#root = root;
     this.settings = readSettings(host);
     this.view = this.settings.view;
-    this.editor = new Editor(root, () => {
+    this.editor = new Editor(root, "Manifests", () => {
       this.applied = undefined;
       this.plan();
     });
@@ -85,7 +93,10 @@ export class Session {
   }
 
   /** Takes the page's YAML. The reader's edits stay if it is the same as before. */
-  open(source: string, edited?: string): void {
+  open(source: string, before: string | undefined, edited: string | undefined): void {
+    if (before !== this.before?.source) {
+      this.before = before === undefined ? undefined : new Before(this.#root, before);
+    }
     if (source !== this.#source) {
       this.#source = source;
       this.applied = undefined;
@@ -102,8 +113,8 @@ export class Session {
     this.settings = readSettings(this.#host);
     if (this.settings.view !== old.view) this.view = this.settings.view;
     this.editor.setReadOnly(this.settings.readOnly);
-    const question: Question = { text: this.text, options: this.settings.options };
-    if (JSON.stringify(question) !== JSON.stringify(this.#question)) this.plan();
+    if (JSON.stringify(this.#present()) !== JSON.stringify(this.#question)) this.plan();
+    else this.#markChanges();
     this.show();
   }
 
@@ -126,7 +137,7 @@ export class Session {
 
   undo(): void {
     this.editor.undo();
-    this.focus("[role=tab][aria-selected=true]");
+    this.focus(this.before ? "#panel" : "[role=tab][aria-selected=true]");
   }
 
   choose(view: View): void {
@@ -140,8 +151,9 @@ export class Session {
   }
 
   plan(): void {
-    const question: Question = { text: this.text, options: this.settings.options };
+    const question = this.#present();
     this.#question = question;
+    this.#markChanges();
     const linked = encodeLink(question)
       .then((fragment) => SITE.href + fragment)
       .catch((error: Error) => error)
@@ -150,10 +162,15 @@ export class Session {
         this.link = link;
         this.#draw();
       });
-    this.ask<Plan>(question, { kind: "plan" })
+    const before =
+      question.before === undefined ? undefined : [{ name: "before.yaml", text: question.before }];
+    Promise.all([
+      this.ask<Plan>(question, { kind: "plan" }),
+      before && this.ask<Diff>(question, { kind: "diff", before }),
+    ])
       .finally(() => linked)
       .then(
-        (plan) => plan && this.#settle({ question, plan }),
+        ([plan, diff]) => plan && this.#settle({ question, plan, diff }),
         (error: Error) => this.#settle({ question, error }),
       );
     this.#draw();
@@ -190,10 +207,19 @@ export class Session {
     render(null, this.#frame);
   }
 
+  #present(): Question {
+    return { text: this.text, before: this.before?.source, options: this.settings.options };
+  }
+
+  #markChanges(): void {
+    this.editor.markLines(this.before?.compareWith(this.text) ?? [], "added");
+  }
+
   #settle(answer: Answer): void {
     if (answer.question !== this.#question) return;
     this.answer = answer;
-    this.editor.mark("plan" in answer ? answer.plan.findings : []);
+    if ("error" in answer) this.editor.mark([]);
+    else this.editor.mark(answer.diff ? findingsOf(answer.diff) : answer.plan.findings);
     this.#draw();
     for (const listener of this.#listeners.splice(0)) listener(answer);
     if ("plan" in answer) {

@@ -25,9 +25,18 @@ export function readSettings(element: Element): Settings {
     if (text(name) && !found) mistakes.push(`${name}="${text(name)}" is not one of ${choices.join(", ")}.`);
     return found;
   };
-  const passes = text("passes");
-  const isCount = passes !== undefined && /^\d{1,9}$/.test(passes);
-  if (passes && !isCount) mistakes.push(`passes="${passes}" is not a whole number.`);
+  const count = (name: string): number | undefined => {
+    const digits = text(name);
+    if (digits && /^\d{1,9}$/.test(digits)) return Number(digits);
+    if (digits) mistakes.push(`${name}="${digits}" is not a whole number.`);
+    return undefined;
+  };
+  const values = (text("set")?.match(/\S+/g) ?? []).flatMap((pair): [string, string][] => {
+    const at = pair.indexOf("=");
+    if (at > 0) return [[pair.slice(0, at), pair.slice(at + 1)]];
+    mistakes.push(`"${pair}" in set is not NAME=VALUE.`);
+    return [];
+  });
   return {
     view: choice("view", Object.keys(VIEWS) as View[]) ?? "nodes",
     readOnly: element.hasAttribute("readonly"),
@@ -37,7 +46,11 @@ export function readSettings(element: Element): Settings {
       corrected: element.hasAttribute("corrected") || undefined,
       zonesDown: text("zone-down")?.match(/[^\s,]+/g) ?? undefined,
       noSpot: element.hasAttribute("no-spot") || undefined,
-      passes: isCount ? Number(passes) : undefined,
+      passes: count("passes"),
+      packing: choice("packing", ["karpenter", "cheapest"]),
+      maxNodeCpu: count("max-node-cpu"),
+      minSpotTypes: count("min-spot-types"),
+      set: values.length > 0 ? Object.fromEntries(values) : undefined,
     },
     workload: text("workload"),
     pool: text("pool"),

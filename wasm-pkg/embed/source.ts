@@ -4,13 +4,17 @@
 const DECORATION =
   "button,script,style,[aria-hidden=true],.linenos,.lineno,.lnt,.ln,.rouge-gutter,.hljs-ln-numbers,.gutter";
 
-/** Several code blocks are several documents. */
-export function inlineText(element: Element): string {
+/** The text of each code block, or without one, the element's own. */
+export function inlineBlocks(element: Element): string[] {
   const blocks = [...element.querySelectorAll("pre:not(pre pre)")].filter(
     (block) => !element.contains(block.closest(DECORATION)),
   );
-  const texts = (blocks.length > 0 ? blocks : [element]).map((block) => dedent(textOf(block)));
-  return texts.filter(Boolean).join("\n---\n");
+  return (blocks.length > 0 ? blocks : [element]).map((block) => dedent(textOf(block)));
+}
+
+/** Several code blocks are several documents. */
+export function joined(blocks: string[]): string {
+  return blocks.filter(Boolean).join("\n---\n");
 }
 
 function textOf(node: Node): string {

@@ -16,3 +16,9 @@ spec:
         - key: karpenter.sh/capacity-type
           operator: In
           values: [on-demand]
+---
+apiVersion: dryfit/v1
+kind: Scenario
+spec:
+  karpenter:
+    settings: {FEATURE_GATES: StaticCapacity=true}

@@ -1,4 +1,4 @@
-//! Plans a demo's text as `<dryfit-demo>` or the command line would.
+//! Plans a demo's text as `<dryfit-demo>` would.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -36,6 +36,13 @@ pub fn options_of_attributes(attributes: &str) -> Options {
             "no-spot" => options.no_spot = true,
             "passes" => options.passes = Some(value.parse().unwrap()),
             "zone-down" => options.zones_down.push(value.into()),
+            "packing" => options.packing = serde_json::from_value(value.into()).unwrap(),
+            "max-node-cpu" => options.max_node_cpu = Some(value.parse().unwrap()),
+            "min-spot-types" => options.min_spot_types = Some(value.parse().unwrap()),
+            "set" => {
+                let pairs = value.split_whitespace().map(|pair| pair.split_once('=').unwrap());
+                options.set = pairs.map(|(name, it)| (name.into(), it.into())).collect();
+            }
             "view" | "workload" | "pool" | "readonly" | "label" => {}
             _ => panic!("cannot test a demo with `{rest}`"),
         }
@@ -44,18 +51,11 @@ pub fn options_of_attributes(attributes: &str) -> Options {
     options
 }
 
-/// From the flags that the element has no attribute for.
-pub fn options_of_flags(flags: &str) -> Options {
-    let mut options = Options::default();
-    let mut words = flags.split_whitespace();
-    while let Some(flag) = words.next() {
-        let mut value = || words.next().unwrap();
-        match flag {
-            "--set" => options.set.extend(value().split_once('=').map(|(name, it)| (name.into(), it.into()))),
-            "--packing" => options.packing = serde_json::from_value(value().into()).unwrap(),
-            "--max-node-cpu" => options.max_node_cpu = Some(value().parse().unwrap()),
-            _ => panic!("cannot test a demo with {flag}"),
-        }
-    }
-    options
+/// The attributes that stand for flags with values, as in `--packing cheapest`.
+pub fn attributes_of_flags(flags: &str) -> String {
+    let attribute = |flag: &str| {
+        let (name, value) = flag.trim().split_once(' ').expect("a flag and its value");
+        format!("{name}=\"{value}\"")
+    };
+    flags.split("--").skip(1).map(attribute).collect::<Vec<_>>().join(" ")
 }

@@ -1,11 +1,10 @@
 //! The example on a finding's page, from `docs/demos/CODE.yaml`.
 //!
-//! That file's first line may be `# demo ATTRIBUTES`. If no demo can give the finding, it is
-//! `# dryfit plan FLAGS` or `# dryfit diff`, and the page shows the call and the message.
+//! That file's first line may be `# demo ATTRIBUTES`. If the finding comes of how dryfit is called, it is
+//! `# dryfit plan FLAGS` or `# dryfit diff`, and the page also shows the call and the message.
 
 use std::fs;
 
-use dryfit_engine::Options;
 use dryfit_engine::report::Finding;
 
 use crate::{demo, in_repository, outcome, read};
@@ -30,17 +29,23 @@ pub fn section(code: &str) -> Result<String, String> {
     let directive = |prefix: &str| file.strip_prefix(prefix)?.split_once('\n');
 
     let blocks = if let Some((flags, text)) = directive("# dryfit plan ") {
-        let plan = demo::plan(text, &demo::options_of_flags(flags));
+        let attributes = demo::attributes_of_flags(flags);
+        let plan = demo::plan(text, &demo::options_of_attributes(&attributes));
         let (outcome, message) = (outcome::of_finding(&plan, code), message(&plan.findings)?);
-        vec![yaml(text), command(&format!("plan {path} {flags}")), outcome, format!("> {message}")]
+        vec![
+            live(&attributes, text),
+            command(&format!("plan {path} {flags}")),
+            outcome,
+            format!("> {message}"),
+        ]
     } else if let Some((_, new)) = directive("# dryfit diff") {
         let old_path = format!("docs/demos/old/{code}.yaml");
         let old = read(&old_path);
-        let [before, after] = [&old, new].map(|text| demo::simulate(text, &Options::default()));
+        let [before, after] = [&old, new].map(|text| demo::simulate(text, &demo::options_of_attributes("")));
         let message = message(&dryfit_engine::diff(&before, &after).new_findings)?;
         let outcome = format!("**Outcome:** The diff gives `{code}`.");
         vec![
-            yaml(&old),
+            format!("<!-- demo diff -->\n{}", yaml(&old)),
             yaml(new),
             command(&format!("diff {old_path} {path}")),
             outcome,
@@ -50,11 +55,14 @@ pub fn section(code: &str) -> Result<String, String> {
         let (attributes, text) = directive("# demo ").unwrap_or(("", &file));
         let plan = demo::plan(text, &demo::options_of_attributes(attributes));
         message(&plan.findings)?;
-        let view = if attributes.contains("view=") { "" } else { "view=\"findings\"" };
-        let marker = format!("<!-- demo {} -->", [view, attributes].join(" ").trim());
-        vec![format!("{marker}\n{}", yaml(text)), outcome::of_finding(&plan, code)]
+        vec![live(attributes, text), outcome::of_finding(&plan, code)]
     };
     Ok(format!("## Example\n\n{preface}{}\n", blocks.join("\n\n")))
+}
+
+fn live(attributes: &str, text: &str) -> String {
+    let view = if attributes.contains("view=") { "" } else { "view=\"findings\"" };
+    format!("<!-- demo {} -->\n{}", [view, attributes].join(" ").trim(), yaml(text))
 }
 
 fn yaml(text: &str) -> String {

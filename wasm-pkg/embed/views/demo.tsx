@@ -1,8 +1,10 @@
-// The whole demo: the text, the verdict, and a tab for each view.
+// The whole demo: the text, the verdict, and a tab for each view or else the changes.
 
 import type { FunctionComponent, VNode } from "preact";
+import { count } from "../format.ts";
 import type { Session } from "../session.tsx";
 import { VIEWS, type View } from "../settings.ts";
+import { Changes, ChangeVerdict } from "./changes.tsx";
 import { Applied, Findings, Foremost } from "./findings.tsx";
 import { Nodes } from "./nodes.tsx";
 import { Failure, type ViewProps } from "./parts.tsx";
@@ -19,11 +21,12 @@ const PANELS: Record<View, FunctionComponent<ViewProps>> = {
 
 export function Demo({ session }: { session: Session }): VNode {
   const { answer, settings } = session;
+  const solved = answer && "plan" in answer ? answer : undefined;
   return (
     // biome-ignore lint/a11y/useSemanticElements: a fieldset is for a form, and a landmark would need a name of its own
     <div class="demo" role="group" aria-label={settings.label}>
       <Toolbar session={session} />
-      <div class="editor" ref={session.editor.mount} />
+      <Texts session={session} />
       <div class="answer" aria-busy={session.isStale}>
         {settings.mistakes.map((mistake) => (
           <p class="mistake" key={mistake}>
@@ -33,11 +36,35 @@ export function Demo({ session }: { session: Session }): VNode {
         <div class="verdict" role="status">
           {!answer && <p class="hint">Loading the engine…</p>}
           {answer && "error" in answer && <Failure error={answer.error} retry={() => session.plan()} />}
-          {answer && "plan" in answer && <Verdict plan={answer.plan} options={answer.question.options} />}
+          {solved?.diff && <ChangeVerdict diff={solved.diff} options={solved.question.options} />}
+          {solved && !solved.diff && <Verdict plan={solved.plan} options={solved.question.options} />}
         </div>
         <Applied session={session} />
-        {answer && "plan" in answer && <Views session={session} {...answer} />}
+        {solved?.diff && <Changes session={session} diff={solved.diff} />}
+        {solved && !solved.diff && <Views session={session} {...solved} />}
       </div>
+    </div>
+  );
+}
+
+function Texts({ session }: { session: Session }): VNode {
+  const { before, editor } = session;
+  if (!before) return <div class="editor" ref={editor.mount} />;
+  return (
+    <div class="texts">
+      <details>
+        <summary>
+          <strong>Before</strong>
+          <span>Read-only</span>
+          {before.removed > 0 && <span class="tally error">−{count(before.removed, "line")}</span>}
+        </summary>
+        <div class="editor" ref={before.editor.mount} />
+      </details>
+      <p class="after">
+        <strong>After</strong>
+        {before.added > 0 && <span class="tally success">+{count(before.added, "line")}</span>}
+      </p>
+      <div class="editor" ref={editor.mount} />
     </div>
   );
 }

@@ -9,8 +9,12 @@ import { Line, useFirst, type ViewProps } from "./parts.tsx";
 const MOST_LINES = 6;
 
 export function Findings({ session, plan }: ViewProps): VNode {
-  const [shown, more] = useFirst(plan.findings, 10, "finding");
-  if (shown.length === 0) return <p class="hint">No findings.</p>;
+  if (plan.findings.length === 0) return <p class="hint">No findings.</p>;
+  return <FindingList session={session} findings={plan.findings} />;
+}
+
+export function FindingList({ session, findings }: { session: Session; findings: Finding[] }): VNode {
+  const [shown, more] = useFirst(findings, 10, "finding");
   return (
     <div>
       <ul class="findings">

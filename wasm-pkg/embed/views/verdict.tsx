@@ -16,7 +16,10 @@ export function Verdict({ plan, options }: { plan: Plan; options: Options }): VN
       </span>
       <p class="headline">
         <strong>{headline(pods, pending, errors, disputed)}</strong>
-        <span>{circumstances(plan, options)}</span>
+        <span>
+          {newNodes > 0 ? count(newNodes, "new node") : "No new nodes"} ·{" "}
+          {circumstances(plan.region, plan.karpenterVersion, options)}
+        </span>
       </p>
       {newNodes > 0 && (
         <p class="cost">
@@ -29,15 +32,18 @@ export function Verdict({ plan, options }: { plan: Plan; options: Options }): VN
 }
 
 /** A reader cannot see the element's attributes, so each that changes the answer is named. */
-function circumstances(plan: Plan, { corrected, zonesDown = [], noSpot, passes }: Options): string {
-  const { newNodes } = plan.summary;
+export function circumstances(region: string, version: string, options: Options): string {
+  const { corrected, zonesDown = [], noSpot, passes, packing, maxNodeCpu, minSpotTypes, set = {} } = options;
   const parts = [
-    newNodes > 0 ? count(newNodes, "new node") : "No new nodes",
-    plan.region,
-    `Karpenter ${plan.karpenterVersion}${corrected ? ", corrected" : ""}`,
+    region,
+    `Karpenter ${version}${corrected ? ", corrected" : ""}`,
     ...zonesDown.map((zone) => `${zone} down`),
     noSpot && "no spot",
     typeof passes === "number" && `up to pass ${number(passes)}`,
+    packing === "cheapest" && "cheapest packing",
+    typeof maxNodeCpu === "number" && `at most ${count(maxNodeCpu, "vCPU")} a node`,
+    typeof minSpotTypes === "number" && `at least ${count(minSpotTypes, "spot type")}`,
+    ...Object.entries(set).map(([name, value]) => `${name}=${value}`),
   ];
   return parts.filter(Boolean).join(" · ");
 }

@@ -7,17 +7,25 @@ pub fn for_site(page: &str) -> Result<String> {
     let mut parts = page.split("\n<!-- demo");
     let mut site = parts.next().unwrap_or_default().to_string();
     for part in parts {
-        let (attributes, rest) = part
-            .split_once('\n')
-            .and_then(|(marker, rest)| Some((marker.strip_suffix(" -->")?, rest.strip_prefix("```yaml\n")?)))
-            .context("a demo's marker must be followed at once by a yaml block")?;
-        let (yaml, after) = rest.split_once("\n```\n").context("a demo's block is not closed")?;
+        let (attributes, rest) = part.split_once(" -->\n").context("a demo's marker must end its line")?;
+        let mut after =
+            after_block(rest).context("a demo's marker must be followed at once by a yaml block")?;
+        // Every other piece is a value in quotes.
+        if attributes.split('"').step_by(2).flat_map(str::split_whitespace).any(|name| name == "diff") {
+            after = after_block(after.trim_start()).context("a diff demo needs a second yaml block")?;
+        }
+        let blocks = &rest[..rest.len() - after.len()];
         // The div keeps Python-Markdown from putting the element in a paragraph.
         site += &format!(
-            "\n<div class=\"demo\" data-search-exclude><dryfit-demo{attributes}>\n```yaml\n{yaml}\n```\n</dryfit-demo></div>\n{after}"
+            "\n<div class=\"demo\" data-search-exclude><dryfit-demo{attributes}>\n{blocks}</dryfit-demo></div>\n{after}"
         );
     }
     Ok(site)
+}
+
+/// What follows the closed yaml block that `text` starts with.
+fn after_block(text: &str) -> Option<&str> {
+    Some(text.strip_prefix("```yaml\n")?.split_once("\n```\n")?.1)
 }
 
 /// In a table, GitHub needs `\|` even inside a code span. Python-Markdown would show the backslash.
@@ -39,6 +47,17 @@ mod tests {
             "```yaml\na: 1\n```\n\n<div class=\"demo\" data-search-exclude><dryfit-demo corrected>\n```yaml\nb: 2\n```\n</dryfit-demo></div>\n\nEnd.\n"
         );
         assert!(for_site("\n<!-- demo -->\n\n```yaml\nb: 2\n```\n").is_err());
+    }
+
+    #[test]
+    fn a_diff_demo_takes_two_blocks() {
+        let (old, new) = ("```yaml\na: 1\n```\n", "\n```yaml\na: 2\n```\n");
+        let page =
+            |attributes: &str, blocks: &str| for_site(&format!("\n<!-- demo {attributes} -->\n{blocks}"));
+        let both = format!("{old}{new}");
+        assert!(page("diff", &both).unwrap().ends_with(&format!(" diff>\n{both}</dryfit-demo></div>\n")));
+        assert!(page("label=\"a diff b\"", &both).unwrap().ends_with(&format!("</div>\n{new}")));
+        assert!(page("diff", old).is_err());
     }
 
     #[test]
