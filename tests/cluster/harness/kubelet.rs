@@ -38,7 +38,7 @@ pub struct State {
     pub catalog: Catalog,
     /// No instance registers while this is set.
     pub is_booting: bool,
-    /// How many more pods may become Ready; no limit if absent.
+    /// How many more pods may start; no limit if absent.
     pub may_ready: Option<usize>,
     /// Why instances could not join.
     pub faults: Vec<String>,
@@ -182,7 +182,9 @@ impl State {
         if pod["metadata"]["deletionTimestamp"].is_string() {
             return client.delete(pod);
         }
-        if pod.is("Ready") || self.may_ready == Some(0) {
+        // kube-controller-manager takes Ready back if it still thinks that the Node is not.
+        let is_starting = pod["status"]["phase"] != "Running";
+        if pod.is("Ready") || (is_starting && self.may_ready == Some(0)) {
             return Ok(());
         }
         let conditions =
@@ -193,7 +195,7 @@ impl State {
             status["podIPs"] = json!([{"ip": POD_ADDRESS}]);
         }
         client.patch_status(pod, &status)?;
-        self.may_ready = self.may_ready.map(|left| left - 1);
+        self.may_ready = self.may_ready.map(|left| left - usize::from(is_starting));
         Ok(())
     }
 }
