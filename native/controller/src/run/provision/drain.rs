@@ -22,10 +22,26 @@ const LEAST_GRACE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Notes {
-    /// By uid, when a pod whose eviction was refused is tried again.
-    refused: HashMap<String, (Instant, Backoff)>,
+    /// By uid, when a pod that is still there may be evicted again.
+    tried: HashMap<String, (Instant, Backoff)>,
     /// When EC2 last showed the instance of a Node that is not Ready.
     pub seen_alive: Option<Instant>,
+}
+
+impl Notes {
+    fn due<'a>(&self, mut removals: Vec<(&'a Pod, Removal)>) -> Vec<(&'a Pod, Removal)> {
+        removals.retain(|(pod, how)| {
+            *how != Removal::Evict || self.tried.get(&pod.uid).is_none_or(|it| it.0 <= Instant::now())
+        });
+        removals
+    }
+
+    /// The watch may show an evicted pod as running for a while yet.
+    fn record(&mut self, pod: &Pod, is_accepted: bool, interval: Duration) {
+        let fresh = || (Instant::now(), Backoff::new(interval, 10));
+        let (again, backoff) = self.tried.entry(pod.uid.clone()).or_insert_with(fresh);
+        *again = Instant::now() + if is_accepted { STUCK } else { backoff.delay() };
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,22 +55,25 @@ fn is_awaited(pod: &Pod, now: SystemTime) -> bool {
     !pod.stays && pod.deleted.is_none_or(|it| now < it + STUCK)
 }
 
+fn is_protected(pod: &Pod, now: SystemTime) -> bool {
+    match pod.do_not_disrupt {
+        Protection::None => false,
+        Protection::Until(end) => now < end,
+        Protection::Always => true,
+    }
+}
+
 /// What to do now about each of the pods that are awaited.
 fn removals(pods: &[Arc<Pod>], deadline: Option<SystemTime>, now: SystemTime) -> Vec<(&Pod, Removal)> {
     let tier = |pod: &Pod| (pod.critical, pod.daemon);
     let first = pods.iter().map(|it| tier(it)).min();
     let removal = |pod: &Pod| {
         let left = deadline.map(|it| it.duration_since(now).unwrap_or_default());
-        let is_protected = match pod.do_not_disrupt {
-            Protection::None => false,
-            Protection::Until(end) => now < end,
-            Protection::Always => true,
-        };
         match (left.filter(|&left| left <= pod.grace).map(|it| it.max(LEAST_GRACE)), pod.deleted) {
             (Some(grace), deleted) if deleted.is_none_or(|it| it > now + grace + LEAST_GRACE) => {
                 Some(Removal::Delete(grace))
             }
-            (None, None) if Some(tier(pod)) == first && !is_protected => Some(Removal::Evict),
+            (None, None) if Some(tier(pod)) == first && !is_protected(pod, now) => Some(Removal::Evict),
             _ => None,
         }
     };
@@ -70,20 +89,15 @@ impl Provisioner {
     pub(super) async fn drain(&self, node: &Node, deadline: Option<SystemTime>, notes: &mut Notes) -> bool {
         let (mut pods, now) = (self.pods_on(node), SystemTime::now());
         pods.retain(|it| is_awaited(it, now));
-        let mut due = removals(&pods, deadline, now);
-        due.retain(|(pod, how)| {
-            *how != Removal::Evict || notes.refused.get(&pod.uid).is_none_or(|it| it.0 <= Instant::now())
-        });
+        let due = notes.due(removals(&pods, deadline, now));
         for (result, (pod, _)) in
             join_all(due.iter().map(|&(pod, how)| self.remove(pod, how)).collect::<Vec<_>>())
                 .await
                 .into_iter()
                 .zip(&due)
         {
+            notes.record(pod, result.is_ok(), self.settings.times.drain_interval);
             let Err(error) = result else { continue };
-            let fresh = || (Instant::now(), Backoff::new(self.settings.times.drain_interval, 10));
-            let (again, backoff) = notes.refused.entry(pod.uid.clone()).or_insert_with(fresh);
-            *again = Instant::now() + backoff.delay();
             self.warn(
                 Subject::node(node),
                 "FailedDraining",
@@ -91,9 +105,7 @@ impl Provisioner {
             );
         }
         let is_held = |it: &&Arc<Pod>| {
-            it.deleted.is_none()
-                && it.do_not_disrupt != Protection::None
-                && due.iter().all(|(pod, _)| pod.uid != it.uid)
+            it.deleted.is_none() && is_protected(it, now) && due.iter().all(|(pod, _)| pod.uid != it.uid)
         };
         for pod in pods.iter().filter(is_held) {
             self.warn(
@@ -190,6 +202,17 @@ mod tests {
         assert_eq!(named(&[pod("web", |it| it.deleted = Some(NOW)), logs.clone()], None), []);
         let over = [pod("job", |it| it.do_not_disrupt = Protection::Until(NOW)), logs];
         assert_eq!(named(&over, None), [("job", Removal::Evict)]);
+    }
+
+    #[test]
+    fn a_pod_is_evicted_once_though_the_watch_is_behind() {
+        let pods = ["gone", "refused"].map(|name| pod(name, |it| it.uid = name.into()));
+        let mut notes = Notes::default();
+        notes.record(&pods[0], true, Duration::ZERO);
+        notes.record(&pods[1], false, Duration::ZERO);
+        let due =
+            |deadline| Vec::from_iter(notes.due(removals(&pods, deadline, NOW)).iter().map(|it| &*it.0.name));
+        assert_eq!((due(None), due(Some(NOW))), (vec!["refused"], vec!["gone", "refused"]));
     }
 
     #[test]
