@@ -42,6 +42,7 @@ const TESTS: &[(&str, Test)] = tests![
     disruption::scaling_down_ends_on_fewer_and_cheaper_nodes_within_every_budget,
     disruption::a_changed_image_rolls_the_nodes_within_their_budget,
     disruption::the_cheapest_packing_replaces_one_node_by_several,
+    disruption::a_route_leads_to_the_cheapest_packing,
     disruption::a_spot_warning_drains_and_replaces_its_node,
     disruption::a_node_whose_replacement_never_joins_is_put_back,
     disruption::a_controller_killed_midway_leaves_no_tainted_or_leaked_node,

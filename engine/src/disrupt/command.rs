@@ -17,6 +17,8 @@ use crate::supply::offerings::{Offer, Offerings};
 pub struct Command {
     pub method: Method,
     pub swap: Swap,
+    /// Of a step of a route: its number, and how many there are.
+    pub progress: Option<(usize, usize)>,
 }
 
 impl Command {
@@ -27,7 +29,7 @@ impl Command {
             swap.nodes.push(it.id);
             swap.pods.extend(&it.pods);
         }
-        Self { method, swap }
+        Self { method, swap, progress: None }
     }
 }
 
@@ -89,15 +91,25 @@ impl Disrupter<'_> {
             (Method::Emptiness, ..) => {
                 format!("{names} {verb} empty but for pods that cost nothing to evict.")
             }
-            (Method::Repack, ..) => format!("The pods of {names} can be packed for less."),
+            (Method::Repack, ..) => match command.progress {
+                Some((step, steps)) => {
+                    format!("Step {step} of {steps} towards the cheapest packing removes {names}.")
+                }
+                None => format!("The pods of {names} can be packed for less."),
+            },
             _ => format!("{names} {verb} underused."),
         };
-        let new = claims.iter().filter_map(|it| self.likely(it)).map(|(index, offerings, offer)| {
-            format!(
-                "a new {} {}",
-                offerings.slot(offer).capacity_type.as_str(),
-                self.cluster.supply.name(index)
-            )
+        let mut kinds: Vec<(_, usize)> = Vec::new();
+        for (index, offerings, offer) in claims.iter().filter_map(|it| self.likely(it)) {
+            let kind = (offerings.slot(offer).capacity_type.as_str(), self.cluster.supply.name(index));
+            match kinds.iter_mut().find(|it| it.0 == kind) {
+                Some(known) => known.1 += 1,
+                None => kinds.push((kind, 1)),
+            }
+        }
+        let new = kinds.into_iter().map(|((capacity_type, name), count)| match count {
+            1 => format!("a new {capacity_type} {name}"),
+            _ => format!("{count} new {capacity_type} {name}"),
         });
         // Karpenter finds no room beforehand for a static pool's pods, nor for those that it removes by force.
         let placed = command.swap.placements.iter().filter(|it| pods.contains(&it.pod)).count();
@@ -106,6 +118,12 @@ impl Disrupter<'_> {
             (true, 0) => motive,
             (true, _) => format!("{motive} The other nodes have room for {count}."),
             (false, 0) => format!("{motive} It makes way for {}.", text::and(new)),
+            (false, _) if command.progress.is_some_and(|(step, steps)| step < steps) => {
+                format!(
+                    "{motive} It moves {count}, and launches {} for these and later ones.",
+                    text::and(new)
+                )
+            }
             (false, _) => format!("{motive} Moving {count} takes {}.", text::and(new)),
         }
     }

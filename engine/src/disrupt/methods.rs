@@ -22,15 +22,27 @@ const MOST_AT_ONCE: usize = 101;
 const MOST_RETRIED: usize = 100;
 
 impl Disrupter<'_> {
-    /// The next thing that Karpenter would do, expiry aside, and else what the cheapest packing would.
-    pub fn next(&mut self, all: &[Candidate]) -> Option<Command> {
-        let free = self.free(all);
-        let (empty, used): (Vec<&Candidate>, Vec<&Candidate>) = free.iter().partition(|it| it.is_empty());
-        (self.emptiness(&empty))
-            .or_else(|| self.drift(all))
-            .or_else(|| self.multi_node(&used))
-            .or_else(|| self.single_node(&used))
-            .or_else(|| self.repack(&used))
+    /// What comes before any consolidation of nodes that are in use, expiry aside.
+    pub fn urgent(&mut self, all: &[Candidate]) -> Option<Command> {
+        let mut empty = self.free(all);
+        empty.retain(|it| it.is_empty());
+        self.emptiness(&empty).or_else(|| self.drift(all))
+    }
+
+    /// What Karpenter would do next with the nodes in use, and else what the cheapest packing would.
+    pub fn saving_step(&mut self, all: &[Candidate]) -> Option<Command> {
+        self.underused(all).or_else(|| self.repack(&self.used(all)))
+    }
+
+    pub(super) fn underused(&mut self, all: &[Candidate]) -> Option<Command> {
+        let used = self.used(all);
+        self.multi_node(&used).or_else(|| self.single_node(&used))
+    }
+
+    pub(super) fn used<'c>(&self, all: &'c [Candidate]) -> Vec<&'c Candidate> {
+        let mut used = self.free(all);
+        used.retain(|it| !it.is_empty());
+        used
     }
 
     /// The same method on the same nodes, as things stand now. Fails with a reason.
@@ -43,6 +55,19 @@ impl Disrupter<'_> {
                 .ok_or_else(|| "None of its nodes is still empty and free to go".into());
         }
         let is_drift = method == Method::Drift;
+        self.may_go(nodes, is_drift)?;
+        let result = match nodes {
+            [] => return Err("It has no nodes".into()),
+            [only] if is_drift => self.replace_drifted(only),
+            _ => self.try_out(nodes, method).and_then(|it| self.rehearse(it)),
+        };
+        result.map_err(|failure| match nodes {
+            [only] => self.hindrance(only, failure).text,
+            _ => "Their pods no longer fit on nodes that cost less".into(),
+        })
+    }
+
+    pub(super) fn may_go(&mut self, nodes: &[&Candidate], is_drift: bool) -> Result<(), String> {
         let mut left = self.allowances(if is_drift { Reason::Drifted } else { Reason::Underutilized });
         for it in nodes {
             let obstacle = it.obstacles.iter().find(|obstacle| !is_drift || it.blocks_drift(obstacle));
@@ -55,15 +80,7 @@ impl Disrupter<'_> {
             };
             return Err(format!("{}: {why}", self.name(it.id)));
         }
-        let result = match nodes {
-            [] => return Err("It has no nodes".into()),
-            [only] if is_drift => self.replace_drifted(only),
-            _ => self.try_out(nodes, method).and_then(|it| self.rehearse(it)),
-        };
-        result.map_err(|failure| match nodes {
-            [only] => self.hindrance(only, failure).text,
-            _ => "Their pods no longer fit on nodes that cost less".into(),
-        })
+        Ok(())
     }
 
     /// Those that may be consolidated: the most price for the least disruption first, then by name.

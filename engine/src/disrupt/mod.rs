@@ -15,6 +15,7 @@ mod preview;
 mod repack;
 mod replacement;
 pub mod rollover;
+mod route;
 mod schedule;
 mod trial;
 pub mod verdict;

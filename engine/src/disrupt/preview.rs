@@ -2,7 +2,7 @@
 
 use alloc::format;
 use alloc::string::{String, ToString};
-use alloc::vec::Vec;
+use alloc::vec::{IntoIter, Vec};
 
 use super::candidate::{Candidate, Obstacle, price};
 use super::command::Bill;
@@ -34,7 +34,7 @@ impl Disrupter<'_> {
     pub fn preview(mut self, traced: bool) -> (Consolidation, Vec<Finding>) {
         let (mut findings, first_new) = (self.assumptions(), self.cluster.next_node_id());
         let (before, cost_before) = self.present(&self.ids_from(NodeId::default()), traced);
-        let (mut actions, mut former) = (Vec::new(), Vec::new());
+        let (mut actions, mut former, mut route) = (Vec::new(), Vec::new(), None);
         let mut unreached =
             Cause::new("not-reached", "It can go, but dryfit stopped before its turn".into(), []);
         let all = loop {
@@ -44,7 +44,8 @@ impl Disrupter<'_> {
                 continue;
             }
             let expired = all.iter().find(|it| it.is_standing() && it.expired.is_some());
-            let command = expired.map(|it| Command::of(Method::Expiry, &[it])).or_else(|| self.next(&all));
+            let command = expired.map(|it| Command::of(Method::Expiry, &[it]));
+            let command = command.or_else(|| self.next(&all, &mut route, &former));
             let Some(command) = command else { break all };
             if self.effort > MOST_EFFORT {
                 let message = "dryfit stopped after very many actions, and later ones may save more.";
@@ -93,6 +94,19 @@ impl Disrupter<'_> {
             findings: Vec::new(),
         };
         (report, findings)
+    }
+
+    /// One route is planned, and nothing comes between its steps.
+    fn next(
+        &mut self,
+        all: &[Candidate],
+        route: &mut Option<IntoIter<Command>>,
+        former: &[Sym],
+    ) -> Option<Command> {
+        (route.as_mut().and_then(Iterator::next))
+            .or_else(|| self.urgent(all))
+            .or_else(|| route.get_or_insert_with(|| self.route(all, former).into_iter()).next())
+            .or_else(|| self.saving_step(all))
     }
 
     /// Drains an expired node as far as its pods allow, if they will not let that finish.

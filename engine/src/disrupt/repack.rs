@@ -11,7 +11,7 @@ use crate::base::order::Order;
 use crate::manifest::model::Reason;
 use crate::report::Method;
 
-const MOST_AT_ONCE: usize = 50;
+pub const MOST_AT_ONCE: usize = 50;
 /// Sets of nodes that are tried before the search gives up.
 const MOST_SETS: usize = 60;
 /// On AWS a vCPU costs about as much as 8 GiB of memory.
@@ -22,8 +22,7 @@ impl Disrupter<'_> {
     pub(super) fn repack(&mut self, used: &[&Candidate]) -> Option<Command> {
         self.packing?;
         let left = self.allowances(Reason::Underutilized);
-        let mut nodes: Vec<&Candidate> =
-            used.iter().copied().filter(|it| left[it.pool] > 0 && self.may_repack(it)).collect();
+        let mut nodes = self.repackable(used);
         nodes.order_by_cached_key(|it| Reverse((it.price as f64 / self.worth(it)).to_bits()));
 
         let (mut tried, mut start, mut draw): (Vec<Vec<_>>, _, u32) = (Vec::new(), 0, 1);
@@ -31,11 +30,7 @@ impl Disrupter<'_> {
             let is_drawn = start >= nodes.len() || turn >= MOST_SETS / 2;
             if is_drawn {
                 start = 0;
-                for at in 1..nodes.len() {
-                    // A fixed sequence, so that the same cluster gives the same steps.
-                    draw = draw.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-                    nodes.swap(at, (draw >> 8) as usize % (at + 1));
-                }
+                shuffle(&mut nodes, &mut draw);
             }
             // A small set may work where one node spoils a large one.
             let (mut left, most) =
@@ -57,9 +52,13 @@ impl Disrupter<'_> {
     }
 
     /// Spot replaces spot only under the gate, here too.
-    fn may_repack(&self, it: &Candidate) -> bool {
-        let is_spot = self.cluster.node(it.id).labels.get(names::CAPACITY_TYPE) == Some(names::SPOT);
-        it.price > 0 && (!is_spot || self.cluster.settings.spot_to_spot)
+    pub(super) fn repackable<'c>(&self, free: &[&'c Candidate]) -> Vec<&'c Candidate> {
+        let left = self.allowances(Reason::Underutilized);
+        let may_go = |it: &&Candidate| {
+            let is_spot = self.cluster.node(it.id).labels.get(names::CAPACITY_TYPE) == Some(names::SPOT);
+            left[it.pool] > 0 && it.price > 0 && (!is_spot || self.cluster.settings.spot_to_spot)
+        };
+        free.iter().copied().filter(may_go).collect()
     }
 
     /// What its pods request, in thousandths of a vCPU, and never 0.
@@ -69,5 +68,13 @@ impl Disrupter<'_> {
             .map(|it| it.get(names::CPU).0 as f64 + it.get(names::MEMORY).0 as f64 / BYTES_A_CPU)
             .sum::<f64>()
             + 1.0
+    }
+}
+
+/// By a fixed sequence, so that the same cluster gives the same steps.
+pub fn shuffle(nodes: &mut [&Candidate], draw: &mut u32) {
+    for at in 1..nodes.len() {
+        *draw = draw.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        nodes.swap(at, (*draw >> 8) as usize % (at + 1));
     }
 }

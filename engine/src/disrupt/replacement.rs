@@ -88,17 +88,14 @@ pub fn keep_cheaper_together<'c>(
 ) -> Result<(Vec<Claim<'c>>, u64), Dear> {
     let (mut claims, mut all_quotes, mut floors) = (Vec::new(), Vec::new(), Vec::new());
     for it in written {
-        let mut claim = Claim::new(cluster, it.pool, cluster.supply.none());
-        claim.types.extend(it.shape.types.iter().map(|&index| index as usize));
-        it.pods.iter().for_each(|&pod| claim.requests.add(&cluster.class_of(pod).requests));
-        (claim.pods, *claim.requirements.to_mut()) = (it.pods.clone(), it.shape.solved.clone());
+        let claim = reopen(cluster, it);
         let quotes = quotes(cluster, &claim);
         floors.push(quotes.iter().map(|it| it.worst).min().ok_or(Dear::Price(None))?);
         all_quotes.push(quotes);
         claims.push(claim);
     }
     let (old, floor): (u64, u64) = (nodes.iter().map(|it| it.price).sum(), floors.iter().sum());
-    let most = old - old.div_ceil(100 / LEAST_SAVING);
+    let most = most_for(old);
     if floor > most {
         return Err(Dear::Price(None));
     }
@@ -111,6 +108,24 @@ pub fn keep_cheaper_together<'c>(
         price += quotes[0].best;
     }
     Ok((claims, price))
+}
+
+/// The most that may be paid in place of this price, when nodes are repacked.
+pub fn most_for(old: u64) -> u64 {
+    old - old.div_ceil(100 / LEAST_SAVING)
+}
+
+/// What a claim costs at most, once it is narrowed to its cheapest type.
+pub fn least_sure_price(cluster: &Cluster, written: &NodeClaim) -> Option<u64> {
+    quotes(cluster, &reopen(cluster, written)).iter().map(|it| it.worst).min()
+}
+
+fn reopen<'c>(cluster: &'c Cluster, written: &NodeClaim) -> Claim<'c> {
+    let mut claim = Claim::new(cluster, written.pool, cluster.supply.none());
+    claim.types.extend(written.shape.types.iter().map(|&index| index as usize));
+    written.pods.iter().for_each(|&pod| claim.requests.add(&cluster.class_of(pod).requests));
+    (claim.pods, *claim.requirements.to_mut()) = (written.pods.clone(), written.shape.solved.clone());
+    claim
 }
 
 /// Leaves the claim the first `enough` of the quoted types, or more if `minValues` needs them.

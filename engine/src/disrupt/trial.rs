@@ -134,13 +134,13 @@ impl Disrupter<'_> {
         check_launches(&command.swap.claims)
     }
 
-    fn written(&self, claims: Vec<Claim>) -> Vec<NodeClaim> {
+    pub(super) fn written(&self, claims: Vec<Claim>) -> Vec<NodeClaim> {
         let mut writer = Writer::default();
         claims.into_iter().map(|it| writer.write(self.cluster, it)).collect()
     }
 
     /// `pods` ends with the waiting ones, which may stay without a place.
-    fn check_places(
+    pub(super) fn check_places(
         &self,
         pods: &[PodId],
         failures: &[(PodId, Refusal)],
@@ -196,6 +196,6 @@ impl Disrupter<'_> {
     }
 }
 
-fn check_launches(claims: &[NodeClaim]) -> Result<(), Hindrance> {
+pub(super) fn check_launches(claims: &[NodeClaim]) -> Result<(), Hindrance> {
     claims.iter().find(|it| it.shape.outcome.is_err()).map_or(Ok(()), |it| Err(Hindrance::Stillborn(it.pool)))
 }

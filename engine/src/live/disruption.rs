@@ -4,13 +4,15 @@ use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::ops::ControlFlow::{self, Break, Continue};
 
-use super::{Pipeline, Situation};
+use super::route::claim_again;
+use super::{Pipeline, Route, Situation};
 use crate::base::symbol::Sym;
 use crate::base::time::Time;
 use crate::base::{Map, Set, names};
 use crate::cluster::NodeId;
-use crate::disrupt::candidate::Candidate;
+use crate::disrupt::candidate::{Candidate, Obstacle};
 use crate::disrupt::verdict::located;
 use crate::disrupt::{self, Disrupter, Facts};
 use crate::explain::written::Given;
@@ -29,6 +31,8 @@ pub struct Moment {
     pub removing: BTreeSet<String>,
     /// Beside those that a Pending pod fits on.
     pub nominated: BTreeSet<String>,
+    /// From the last command of consolidation that began.
+    pub route: Route,
 }
 
 impl Moment {
@@ -50,6 +54,8 @@ pub struct Command {
     pub hourly_saving: f64,
     pub estimated: bool,
     pub message: String,
+    /// If it is a step of a route, the steps after it.
+    pub route: Option<Route>,
 }
 
 impl Command {
@@ -83,9 +89,21 @@ struct Scene<'a> {
 impl Situation {
     /// The next command, which is never an expiry. Ask again once its nodes count as being removed.
     pub fn disruption(&self, moment: &Moment) -> Option<Command> {
+        let has_route = !moment.route.steps.is_empty();
+        if has_route {
+            // Karpenter's methods would remove the nodes that the route has yet to fill.
+            let mut moment = moment.clone();
+            moment.nominated.extend(moment.route.launched.iter().cloned());
+            if let Break(command) = self.with_scene(&moment, |scene| scene.resume(&moment)) {
+                return command;
+            }
+        }
         self.with_scene(moment, |mut scene| {
-            let command = scene.disrupter.next(&scene.all)?;
-            Some(scene.written(&command))
+            let may_set_out = !has_route && moment.removing.is_empty();
+            scene.urgent().or_else(|| may_set_out.then(|| scene.set_out(&[]))?).or_else(|| {
+                let command = scene.disrupter.saving_step(&scene.all)?;
+                Some(scene.written(&command))
+            })
         })
     }
 
@@ -93,10 +111,11 @@ impl Situation {
     /// replacements are fresh, and of empty nodes it keeps those that still are.
     pub fn validate(&self, moment: &Moment, earlier: &Command) -> Result<Command, String> {
         self.with_scene(moment, |mut scene| {
-            let is_named = |it: &&Candidate| {
-                scene.claim(it.id).is_some_and(|name| earlier.claims.iter().any(|it| it == name))
-            };
-            let nodes: Vec<&Candidate> = scene.all.iter().filter(is_named).collect();
+            if let Some(rest) = &earlier.route {
+                let why = "Its nodes may not go now, or their pods no longer fit on nodes that cost less.";
+                return scene.follow(earlier, rest.clone()).ok_or_else(|| why.into());
+            }
+            let nodes: Vec<&Candidate> = scene.all.iter().filter(|it| scene.is_of(earlier, it)).collect();
             if nodes.len() < earlier.claims.len() && earlier.method != Method::Emptiness {
                 return Err("One of its nodes is gone.".into());
             }
@@ -175,6 +194,53 @@ impl Scene<'_> {
         self.claims.get(&id).map(|&it| &self.disrupter.cluster.symbols[it])
     }
 
+    fn is_of(&self, command: &Command, node: &Candidate) -> bool {
+        self.claim(node.id).is_some_and(|name| command.claims.iter().any(|it| it == name))
+    }
+
+    fn urgent(&mut self) -> Option<Command> {
+        let command = self.disrupter.urgent(&self.all)?;
+        Some(self.written(&command))
+    }
+
+    /// Breaks with a command, or with none if the next step has to wait. Otherwise the route is given up.
+    fn resume(mut self, moment: &Moment) -> ControlFlow<Option<Command>> {
+        let Some((step, rest)) = moment.route.split() else { return Continue(()) };
+        let command = self.urgent().or_else(|| self.follow(step, rest));
+        if command.is_some() || !moment.removing.is_empty() || self.is_put_off(step) {
+            return Break(command);
+        }
+        self.set_out(&moment.route.launched).map_or(Continue(()), |it| Break(Some(it)))
+    }
+
+    /// The first step of a new route.
+    fn set_out(&mut self, launched: &[String]) -> Option<Command> {
+        let planned = self.disrupter.route(&self.all, &[]);
+        let checkpoint = self.disrupter.cluster.checkpoint();
+        let steps = planned.iter().map(|it| self.written(it)).collect();
+        self.disrupter.cluster.rollback(checkpoint);
+        let route = Route { steps, taken: 0, launched: launched.into() };
+        route.split().and_then(|(step, rest)| self.follow(step, rest))
+    }
+
+    /// A step of a route, if it holds as things stand. Only then does it change the cluster.
+    fn follow(&mut self, step: &Command, rest: Route) -> Option<Command> {
+        let nodes: Vec<&Candidate> = self.all.iter().filter(|it| self.is_of(step, it)).collect();
+        (nodes.len() == step.claims.len()).then_some(())?;
+        let claims = step.replacements.iter().map(|it| claim_again(self.disrupter.cluster, it));
+        let claims: Vec<_> = claims.collect::<Option<_>>()?;
+        let mut command = self.disrupter.step_again(&nodes, &claims)?;
+        command.progress = Some(rest.progress());
+        Some(Command { route: Some(rest), ..self.written(&command) })
+    }
+
+    /// Whether a step has only to wait, for pods to land or for a `consolidateAfter` to pass.
+    fn is_put_off(&self, step: &Command) -> bool {
+        let mut obstacles = self.all.iter().filter(|it| self.is_of(step, it)).flat_map(|it| &it.obstacles);
+        !self.disrupter.is_quiet()
+            || obstacles.any(|it| matches!(it, Obstacle::Settling(_) | Obstacle::Nominated(_)))
+    }
+
     /// Without its replacements. `first` is its first node.
     fn outline(&self, command: &disrupt::Command, first: &Candidate) -> Command {
         let (ids, saving) = (&command.swap.nodes, self.disrupter.saving(command));
@@ -186,6 +252,7 @@ impl Scene<'_> {
             hourly_saving: saving.millionths as f64 / 1e6,
             estimated: saving.estimated,
             message: self.disrupter.describe(command, first),
+            route: None,
         }
     }
 

@@ -17,6 +17,7 @@ mod market;
 mod object;
 mod pass;
 mod reading;
+mod route;
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -29,6 +30,7 @@ pub use self::disruption::{Command, Moment, Verdict};
 pub use self::market::{Fleet, Launched, Market, NoFleet, Override, Request};
 pub use self::object::{Object, Texts, export, region};
 pub use self::pass::{Decision, Pipeline};
+pub use self::route::Route;
 use crate::base::quantity::Quantity;
 use crate::base::symbol::Symbols;
 use crate::catalog::{CapacityType, Catalog};

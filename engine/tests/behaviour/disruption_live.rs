@@ -7,7 +7,7 @@ use crate::running::*;
 use crate::support::*;
 
 /// The documents go through the allow-list, as a watch's objects do.
-fn situation(documents: &[&str]) -> Situation {
+pub fn situation(documents: &[&str]) -> Situation {
     let class = class("amiSelectorTerms: [{alias: al2023@latest}]")
         + "status: {subnets: [{id: subnet-a, zone: us-east-2a}]}\n";
     let text = [&[&*class], documents].concat().join("---\n");

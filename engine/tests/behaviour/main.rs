@@ -22,6 +22,7 @@ mod packing;
 mod pastes;
 mod pools;
 mod removals;
+mod routes;
 mod running;
 mod situations;
 mod support;

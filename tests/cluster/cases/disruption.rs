@@ -125,6 +125,22 @@ pub fn the_cheapest_packing_replaces_one_node_by_several(world: &mut World) -> R
     world.wait_for_event("Node", "DisruptionTerminating", "can be packed for less").map(drop)
 }
 
+pub fn a_route_leads_to_the_cheapest_packing(world: &mut World) -> Result<()> {
+    world.settings.extend([("PACKING", "cheapest")]);
+    world.create(&[class("general"), pool_of(&["m5.4xlarge"], "0"), deployment("web", 12, "1800m")])?;
+    let _controller = start(world)?;
+    world.wait_until_running("web", 12)?;
+    settle(world, 2, |_| true)?;
+    let mut claims = History::begin(world, CLAIMS.0, CLAIMS.1)?;
+
+    // Karpenter would end on one node of each type.
+    apply(world, &pool_of(&["m5.4xlarge", "c5.2xlarge"], "1"))?;
+    settle(world, 3, |it| it["metadata"]["labels"][INSTANCE_TYPE] == "c5.2xlarge")?;
+    world.wait_until_running("web", 12)?;
+    ensure_eq!((world.aws.instances()?.len(), claims.range(world, is_going)?.1), (5, 1));
+    world.wait_for_event("Node", "DisruptionTerminating", "Step 2 of 2").map(drop)
+}
+
 pub fn a_changed_image_rolls_the_nodes_within_their_budget(world: &mut World) -> Result<()> {
     let web = deployment("web", 4, "1200m");
     world.create(&[class("general"), pool_of(&["m5.large"], "0"), web])?;

@@ -5,9 +5,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context as _, bail};
-use dryfit_engine::live::{Command, Moment, Situation};
+use dryfit_engine::live::{Command, Moment, Route, Situation};
+use dryfit_engine::report::Method;
 use kube::ResourceExt;
 use serde_json::json;
 use tokio::task::{Id, JoinSet};
@@ -26,6 +28,8 @@ use crate::run::pace::now;
 
 /// Of a write that meets a newer version of its object.
 const TRIES: u32 = 5;
+/// A route that takes no step for so long is given up, since other consolidation waits for it.
+const ROUTE_PATIENCE: Duration = Duration::from_hours(1);
 
 /// A command that has begun. All are names of claims.
 #[derive(Clone)]
@@ -38,6 +42,8 @@ struct Begun {
 struct Underway {
     tasks: JoinSet<()>,
     commands: HashMap<Id, Begun>,
+    /// The steps that are left, and when the last began.
+    route: Option<(Route, Instant)>,
 }
 
 impl Underway {
@@ -102,6 +108,9 @@ impl Provisioner {
             };
         }
         let begun = self.begin(&command, &pools).await?;
+        if !matches!(command.method, Method::Emptiness | Method::Drift) {
+            underway.route = command.route.take().map(|it| (it.with_launched(&begun.new), Instant::now()));
+        }
         let task = underway.tasks.spawn(self.clone().finish(command, begun.clone()));
         underway.commands.insert(task.id(), begun);
         Ok(true)
@@ -120,6 +129,9 @@ impl Provisioner {
         let replacements = underway.commands.values().flat_map(|it| &it.new);
         moment.nominated = pipeline.nominations.values().chain(replacements).cloned().collect();
         (moment.pipeline, moment.removing) = (pipeline, underway.removing());
+        if let Some((route, _)) = underway.route.as_ref().filter(|it| it.1.elapsed() < ROUTE_PATIENCE) {
+            moment.route = route.clone();
+        }
         pools.values().all(|it| it.is_stamped()).then_some((situation, moment, pools))
     }
 
