@@ -88,8 +88,7 @@ impl Disrupter<'_> {
         let until = self.effort + MOST_EFFORT;
         while self.effort < until {
             let all = self.survey();
-            let command = self.urgent(&all).or_else(|| self.underused(&all));
-            let Some(command) = command.filter(|it| self.refusal(it).is_none()) else {
+            let Some(command) = self.urgent(&all).or_else(|| self.underused(&all)) else {
                 return Some(self.price());
             };
             self.take(&command, former);
