@@ -235,7 +235,7 @@ impl Disrupter<'_> {
         let cluster = &*self.cluster;
         let waiting = cluster.pods().filter(|(_, pod)| pod.node.is_none() && pod.preempting.is_none());
         let waiting: Vec<PodId> = waiting.map(|(id, _)| id).collect();
-        (self.waiting, self.parked) = (Vec::new(), Vec::new());
+        (self.waiting, self.unplaced, self.parked) = (Vec::new(), 0, Vec::new());
         if waiting.is_empty() {
             return;
         }
@@ -263,6 +263,8 @@ impl Disrupter<'_> {
         // Taking a node away helps a pod that fits nowhere only by what it frees of a limit.
         let is_limited = cluster.pools.iter().any(|pool| !pool.spec.limits.is_empty());
         let failed = pass.failures.iter().map(|it| it.0);
+        let placed = self.waiting.len();
         self.waiting.extend(failed.filter(|pod| is_limited || self.displaced.contains(pod)));
+        self.unplaced = self.waiting.len() - placed;
     }
 }

@@ -91,7 +91,7 @@ impl Disrupter<'_> {
             (Method::Emptiness, ..) => {
                 format!("{names} {verb} empty but for pods that cost nothing to evict.")
             }
-            (Method::Repack, ..) => match command.progress {
+            (Method::Repack, ..) => match command.progress.filter(|it| it.1 > 1) {
                 Some((step, steps)) => {
                     format!("Step {step} of {steps} towards the cheapest packing removes {names}.")
                 }

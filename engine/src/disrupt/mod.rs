@@ -53,6 +53,8 @@ pub struct Disrupter<'a> {
     settling: Set<NodeId>,
     /// Unbound pods, which are part of every trial.
     waiting: Vec<PodId>,
+    /// How many of them have no place as things stand.
+    unplaced: usize,
     /// Those that go to a settling node, which is open to them.
     parked: Vec<(PodId, NodeId)>,
     /// Nodes that have been tried alone.
@@ -84,6 +86,7 @@ impl<'a> Disrupter<'a> {
             census: Vec::new(),
             settling: Set::default(),
             waiting: Vec::new(),
+            unplaced: 0,
             parked: Vec::new(),
             failed: Set::default(),
             effort: 0,

@@ -99,7 +99,7 @@ impl Disrupter<'_> {
     fn solve(&self, nodes: &[&Candidate], pods: &[PodId], command: &mut Command) -> Result<(), Hindrance> {
         let mut pass = solve(self.cluster, pods);
         command.swap.placements = pass.placements;
-        self.check_places(pods, &pass.failures, &command.swap.placements)?;
+        self.check_places(self.own(pods), &pass.failures, &command.swap.placements)?;
         if command.method != Method::Drift {
             let new_price = match &mut pass.claims[..] {
                 [] => 0,
@@ -123,7 +123,7 @@ impl Disrupter<'_> {
         let Batch { mut claims, placements, failures } = packer.pass(self.cluster, pods);
         self.effort += (packer.steps / STEPS_AN_EFFORT) as usize;
         command.swap.placements = placements;
-        self.check_places(pods, &failures, &command.swap.placements)?;
+        self.check_places(self.own(pods), &failures, &command.swap.placements)?;
         if command.method == Method::Repack {
             let (narrowed, new_price) =
                 replacement::keep_cheaper_together(self.cluster, &claims, nodes).map_err(Hindrance::Dear)?;
@@ -139,14 +139,18 @@ impl Disrupter<'_> {
         claims.into_iter().map(|it| writer.write(self.cluster, it)).collect()
     }
 
-    /// `pods` ends with the waiting ones, which may stay without a place.
+    /// A trial's pods end with the waiting ones, which may stay without a place.
+    fn own<'p>(&self, pods: &'p [PodId]) -> &'p [PodId] {
+        &pods[..pods.len() - self.waiting.len()]
+    }
+
     pub(super) fn check_places(
         &self,
         pods: &[PodId],
         failures: &[(PodId, Refusal)],
         placements: &[Placement],
     ) -> Result<(), Hindrance> {
-        let is_own = |pod: &PodId| pods[..pods.len() - self.waiting.len()].contains(pod);
+        let is_own = |pod: &PodId| pods.contains(pod);
         if let Some(&(pod, _)) = failures.iter().find(|it| is_own(&it.0) || self.displaced.contains(&it.0)) {
             return Err(Hindrance::Unfit(pod));
         }

@@ -53,6 +53,25 @@ fn there_is_no_route_where_karpenter_does_as_well() {
 }
 
 #[test]
+fn a_route_must_beat_what_karpenter_saves_on_spot_nodes_too() {
+    let pool = general("").replace("[on-demand]", "[on-demand, spot]");
+    let spot = |name| member(name, "m5.2xlarge").replace("on-demand", "spot");
+    let nodes = [member("a", "m5.large"), member("b", "m5.large"), spot("c"), spot("d")].join("---\n");
+    let pods = ["a", "b", "c", "d"].map(|it| resident(it, "300m", "")).join("---\n");
+    let (own, run) = (preview(&[&pool, &nodes, &pods]), preview_with(&[&pool, &nodes, &pods], NOW, cheapest));
+    assert_eq!(run.steps(), ["multi-node c d a b > m5.large"]);
+    assert_eq!(run.report.summary, own.report.summary);
+}
+
+#[test]
+fn a_pod_that_fits_nowhere_holds_up_no_route() {
+    let limited = pool("").replace("disruption: {", "limits: {cpu: '1000'}, disruption: {");
+    let huge = deployment("huge", 1, "cpu: 500", "");
+    let run = preview_with(&[&limited, &node("a", LARGE, 6), &node("b", LARGE, 6), &huge], NOW, cheapest);
+    assert!(run.report.actions[0].message.starts_with("Step 1 of 2"), "{:?}", run.steps());
+}
+
+#[test]
 fn a_protected_node_stays_and_lends_its_room() {
     let held = node("c", LARGE, 3) + "---\n" + &resident("c", "1800m", PROTECTED);
     let run = preview_with(&[&pool(""), &node("a", LARGE, 8), &node("b", LARGE, 8), &held], NOW, cheapest);

@@ -1,5 +1,8 @@
 //! Consolidation, drift, expiry and interruptions, and what a failure in the middle of one leaves.
 
+use std::thread;
+use std::time::Duration;
+
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
@@ -131,6 +134,8 @@ pub fn a_route_leads_to_the_cheapest_packing(world: &mut World) -> Result<()> {
     let _controller = start(world)?;
     world.wait_until_running("web", 12)?;
     settle(world, 2, |_| true)?;
+    // A node stays nominated for two batches after it is ready, and no route would take it.
+    thread::sleep(Duration::from_secs(2));
     let mut claims = History::begin(world, CLAIMS.0, CLAIMS.1)?;
 
     // Karpenter would end on one node of each type.

@@ -34,7 +34,7 @@ impl Disrupter<'_> {
 
     /// Whether no pod is about to take up room, which a route holds none of.
     pub fn is_quiet(&self) -> bool {
-        self.waiting.is_empty() && self.parked.is_empty() && self.displaced.is_empty()
+        self.waiting.len() == self.unplaced && self.parked.is_empty() && self.displaced.is_empty()
     }
 
     fn best_route(&mut self, all: &[Candidate], former: &[Sym]) -> Option<Vec<Command>> {
@@ -50,10 +50,7 @@ impl Disrupter<'_> {
             }
             let limit = match to_beat {
                 Some(limit) => limit,
-                None => {
-                    let own = self.aside(former, |this, former| this.come_to_rest(former))?;
-                    *to_beat.insert(kept + most_for(own.saturating_sub(kept)))
-                }
+                None => *to_beat.insert(most_for(self.aside(former, Self::come_to_rest)?)),
             };
             if kept + goal.price() > limit {
                 break;

@@ -62,6 +62,25 @@ fn each_step_is_safe_and_cheaper_and_planning_and_consolidating_come_to_rest() {
 }
 
 #[test]
+fn short_of_drift_the_cheapest_packing_never_ends_above_karpenters() {
+    let (catalog, mut lower) = (catalog("me-south-1"), 0);
+    for seed in seeds("DRYFIT_CONSOLIDATION_SEEDS", "150") {
+        let mut scenario = running::small(seed, &catalog, false);
+        let own = plan_and_preview(&scenario).1;
+        (scenario.options.packing, scenario.options.packing_steps) = (Packing::Cheapest, Some(1_000_000));
+        if own.actions.iter().all(|it| it.method != Method::Drift) {
+            let (own, cheapest) = (own.summary, plan_and_preview(&scenario).1.summary);
+            assert!(
+                cheapest.hourly_cost_after <= own.hourly_cost_after,
+                "seed {seed}: {cheapest:?}, {own:?}"
+            );
+            lower += usize::from(cheapest.hourly_cost_after < own.hourly_cost_after);
+        }
+    }
+    assert!(lower > 0 || seeds("DRYFIT_CONSOLIDATION_SEEDS", "150").count() < 150, "none ends lower");
+}
+
+#[test]
 fn the_checker_refuses_a_step_that_is_tampered_with() {
     let scenario = running::fragmented(0, &catalog("me-south-1"), 14, Pool::Small);
     let (plan, preview) = plan_and_preview(&scenario);
