@@ -201,6 +201,7 @@ hostTest("attributes set an outage or a last pass, and the verdict names them", 
 
   await demo.setText(SPREAD.replaceAll("eu-west-1", "us-west-2"));
   assert.ok((await demo.plan()).findings.some(({ code }) => code === "option-ignored"));
+  assert.doesNotMatch(await demo.verdict(), /eu-west-1a down/);
 
   await demo.element.evaluate((demo) => demo.setAttribute("passes", "0"));
   assert.match(await demo.verdict(), /4 of 4 pods stay Pending.*up to pass 0/s);
@@ -237,6 +238,16 @@ hostTest("attributes choose a packing and fill placeholders, and the verdict nam
   );
   assert.ok((await demo.plan()).findings.some(({ code }) => code === "fragile-node"));
   assert.equal(await demo.element.locator(".mistake").innerText(), '"oops" in set is not NAME=VALUE.');
+
+  await demo.element.evaluate((demo) => demo.removeAttribute("packing"));
+  await demo.element.getByText('max-node-cpu needs packing="cheapest".').waitFor();
+  assert.doesNotMatch(await demo.verdict(), /at most|at least/);
+});
+
+hostTest("a diff of a file takes no fallback link for the earlier text", async (host) => {
+  host.files.set("/new.yaml", SPREAD);
+  await host.open('<dryfit-demo diff src="new.yaml"><a href="new.yaml">The YAML</a></dryfit-demo>');
+  await host.demo().element.getByText("diff with src needs the earlier text").waitFor();
 });
 
 hostTest("a diff compares the reader's text with an earlier one, which stays as it is", async (host) => {

@@ -154,6 +154,9 @@ export class DemoElement extends HTMLElement {
     this.#children.observe(this, { childList: true, characterData: true, subtree: true });
     const blocks = this.#hasInlineBefore ? inlineBlocks(this) : [];
     if (src === null && blocks.length === 1) throw new Error("diff needs two code blocks");
+    if (src !== null && this.#hasInlineBefore && !this.querySelector("pre")) {
+      throw new Error("diff with src needs the earlier text, in a code block or as diff-src");
+    }
     return Promise.all([
       src === null ? this.#inlineText : fetchText(src),
       beforeSrc === null ? blocks[0] : fetchText(beforeSrc),

@@ -37,6 +37,12 @@ export function readSettings(element: Element): Settings {
     mistakes.push(`"${pair}" in set is not NAME=VALUE.`);
     return [];
   });
+  const packing = choice("packing", ["karpenter", "cheapest"]);
+  const guard = (name: string): number | undefined => {
+    if (packing === "cheapest") return count(name);
+    if (text(name)) mistakes.push(`${name} needs packing="cheapest".`);
+    return undefined;
+  };
   return {
     view: choice("view", Object.keys(VIEWS) as View[]) ?? "nodes",
     readOnly: element.hasAttribute("readonly"),
@@ -47,9 +53,9 @@ export function readSettings(element: Element): Settings {
       zonesDown: text("zone-down")?.match(/[^\s,]+/g) ?? undefined,
       noSpot: element.hasAttribute("no-spot") || undefined,
       passes: count("passes"),
-      packing: choice("packing", ["karpenter", "cheapest"]),
-      maxNodeCpu: count("max-node-cpu"),
-      minSpotTypes: count("min-spot-types"),
+      packing,
+      maxNodeCpu: guard("max-node-cpu"),
+      minSpotTypes: guard("min-spot-types"),
       set: values.length > 0 ? Object.fromEntries(values) : undefined,
     },
     workload: text("workload"),

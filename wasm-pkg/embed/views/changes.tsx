@@ -100,7 +100,7 @@ function Table({ title, rows }: { title: string; rows: Row[] }): VNode {
   return (
     <div>
       <strong>{title}</strong>
-      <ul class="differences" aria-label={title}>
+      <ul class="table differences" aria-label={title}>
         {shown.map(([subject, change], at) => (
           <li key={at}>
             <code>{subject}</code> <span>{change}</span>

@@ -9,6 +9,8 @@ export function Verdict({ plan, options }: { plan: Plan; options: Options }): VN
   const errors = plan.findings.filter(({ severity }) => severity === "error").length;
   const disputed = plan.findings.some(({ code }) => code === "log-disagrees");
   const [tone, icon] = mark(pods, pending + errors > 0, disputed);
+  // The text may have lost a zone that the attribute names.
+  const zonesDown = plan.zones.filter(({ down }) => down).map(({ name }) => name);
   return (
     <>
       <span class={`icon ${tone}`} aria-hidden="true">
@@ -18,7 +20,7 @@ export function Verdict({ plan, options }: { plan: Plan; options: Options }): VN
         <strong>{headline(pods, pending, errors, disputed)}</strong>
         <span>
           {newNodes > 0 ? count(newNodes, "new node") : "No new nodes"} ·{" "}
-          {circumstances(plan.region, plan.karpenterVersion, options)}
+          {circumstances(plan.region, plan.karpenterVersion, { ...options, zonesDown })}
         </span>
       </p>
       {newNodes > 0 && (
