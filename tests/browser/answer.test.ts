@@ -26,8 +26,7 @@ pageTest("a paste shows its zones and a rejection, and an edit changes both", as
   await playground.retype("replicas: 4", "replicas: 6");
   assert.equal(await playground.pods("eu-west-1a", "default/web"), 3);
   await playground.retype("2300m", "requests: {cpu: 500m}");
-  await playground.showTypes();
-  assert.match(await row.innerText(), /Eligible/);
+  assert.match(await (await playground.typeRow("m5.large")).innerText(), /Eligible/);
 });
 
 pageTest("a reason selects its line", async (playground) => {
@@ -58,7 +57,7 @@ pageTest("a step of the funnel selects its line and lists what it rejects", asyn
   const funnel = page.getByRole("list", { name: "Funnel" });
   const survivors = await funnel.locator(".remaining").last().innerText();
   await page.getByRole("button", { name: `Eligible ${survivors}`, exact: true }).click();
-  const names = page.locator(".type-table").getByRole("rowheader");
+  const names = (await playground.showTable()).getByRole("rowheader");
   assert.equal(await names.first().innerText(), "m5.xlarge");
 
   await funnel.getByRole("button", { name: /instance-family/ }).click();
@@ -72,6 +71,7 @@ pageTest("the explanation is of the chosen workload and pool", async (playground
   const choose = async (name: string, value: string) => {
     await playground.page.getByRole("combobox", { name }).selectOption(value);
     await playground.settle();
+    await playground.showTable();
   };
   assert.doesNotMatch(await row.innerText(), /Eligible/);
   await choose("Workload", "shop/recommender");

@@ -155,14 +155,33 @@ export class Playground {
 
   /** Scrolls to the instance types, which are worked out only in sight, and waits for them. */
   async showTypes(): Promise<void> {
-    await this.page.locator(".instance-types").evaluate((section) => section.scrollIntoView());
+    const scroll = () => this.page.locator(".instance-types").evaluate((section) => section.scrollIntoView());
+    await scroll();
     await this.page.locator(".instance-types:not(.stale)").waitFor();
+    // Until they came, the answer may have been too short to scroll.
+    await scroll();
+    await this.#frame();
+  }
+
+  /** Scrolls to the table of types, which has no text until a frame finds it in sight. */
+  async showTable(): Promise<Locator> {
+    const table = this.page.locator(".type-table");
+    await table.evaluate((table) => table.scrollIntoView());
+    await this.#frame();
+    return table;
+  }
+
+  async #frame(): Promise<void> {
+    await this.page.evaluate(
+      () => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))),
+    );
   }
 
   /** Searches for an instance type, and gives its row. */
   async typeRow(name: string): Promise<Locator> {
     await this.showTypes();
     await this.page.getByRole("searchbox", { name: "Search instance types" }).fill(name);
+    await this.showTable();
     return this.page
       .getByRole("row")
       .filter({ has: this.page.getByRole("rowheader", { name, exact: true }) });

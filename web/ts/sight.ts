@@ -4,8 +4,8 @@
 const MARGIN = "300px";
 
 export function watchSight(element: Element, report: (inSight: boolean) => void): void {
-  // `rootMargin` does not reach into a scrolling pane. A browser without `scrollMargin` starts later.
-  const options = { rootMargin: MARGIN, scrollMargin: MARGIN };
+  // A margin around the viewport would not reach into the answer's pane.
+  const options = { root: element.closest(".report"), rootMargin: MARGIN };
   new IntersectionObserver((entries) => report(entries.at(-1)?.isIntersecting ?? false), options).observe(
     element,
   );
