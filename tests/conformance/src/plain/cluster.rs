@@ -10,6 +10,7 @@ use super::json::*;
 use super::keys::*;
 use super::matching::{self, Expression};
 use super::pod::Pod;
+use super::pods::Pods;
 use super::pool::Pool;
 use super::workloads::{self, Workload, is_finished, is_outdated, owner};
 use super::{Verdict, violation};
@@ -26,7 +27,7 @@ pub struct Cluster<'a> {
     pub daemons: Vec<Pod>,
     pub nodes: Vec<Node>,
     /// Those of the input, and those that the plan has mentioned.
-    pub pods: Vec<Pod>,
+    pub pods: Pods,
     /// The zone that each claim's volume was made in, by `namespace/name`.
     pub provisioned: BTreeMap<String, String>,
 }
@@ -183,7 +184,7 @@ impl<'a> Cluster<'a> {
     }
 
     pub fn pods_on<'s>(&'s self, node: &'s Node) -> impl Iterator<Item = &'s Pod> {
-        self.pods.iter().filter(|pod| pod.node.as_ref() == Some(&node.name))
+        self.pods.on(&node.name)
     }
 
     pub fn pods_of<'s>(&'s self, workload: &'s Workload) -> impl Iterator<Item = &'s Pod> {

@@ -103,12 +103,14 @@ fn check_leave(cluster: &Cluster, action: &Action) -> Verdict {
 fn apply(cluster: &mut Cluster, action: &Action) -> Verdict {
     let old: f64 = action.nodes.iter().map(|it| price(cluster, cluster.node(it)?)).sum::<Verdict<f64>>()?;
     let is_leaving = |node: &Option<String>| node.as_ref().is_some_and(|it| action.nodes.contains(it));
-    cluster.pods.retain(|pod| !(pod.daemon && is_leaving(&pod.node)));
     let mut evicted = Vec::new();
-    for pod in cluster.pods.iter_mut().filter(|pod| is_leaving(&pod.node)) {
-        pod.node = None;
-        evicted.push(pod.id.clone());
-    }
+    cluster.pods.edit(|pods| {
+        pods.retain(|pod| !(pod.daemon && is_leaving(&pod.node)));
+        for pod in pods.iter_mut().filter(|pod| is_leaving(&pod.node)) {
+            pod.node = None;
+            evicted.push(pod.id.clone());
+        }
+    });
     cluster.nodes.retain(|it| !action.nodes.contains(&it.name));
     let new: f64 = action.replacements.iter().map(|it| launch(cluster, it)).sum::<Verdict<f64>>()?;
 
@@ -122,7 +124,7 @@ fn apply(cluster: &mut Cluster, action: &Action) -> Verdict {
         };
         let next = moves.iter().position(|it| check(it).is_ok()).unwrap_or(0);
         let at = check(&moves[next])?;
-        cluster.pods[at].node = Some(moves.remove(next).node);
+        cluster.pods.bind(at, &moves.remove(next).node);
     }
     evicted.retain(|id| action.moves.iter().all(|it| it.pod != *id));
     evicted.sort();

@@ -16,6 +16,7 @@ mod launches;
 mod matching;
 mod offerings;
 mod pod;
+mod pods;
 mod pool;
 mod question;
 mod reasons;

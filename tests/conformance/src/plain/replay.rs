@@ -29,7 +29,7 @@ pub fn replay(cluster: &mut Cluster, plan: &Plan) -> Verdict {
                 "{name} is not being deleted"
             );
             cluster.nodes.retain(|node| node.name != *name);
-            cluster.pods.retain(|pod| pod.node.as_ref() != Some(name));
+            cluster.pods.edit(|pods| pods.retain(|pod| pod.node.as_ref() != Some(name)));
         }
         pass.bindings.iter().try_for_each(|binding| bind(cluster, binding))?;
     }
@@ -101,7 +101,8 @@ fn may_create(cluster: &Cluster, workload: &Workload, ordinal: usize) -> Verdict
 
 fn delete(cluster: &mut Cluster, id: &str) -> Verdict {
     let old = cluster.pods.iter().position(|pod| pod.id == id && pod.outdated);
-    let pod = cluster.pods.remove(old.ok_or_else(|| violation!("deleted-pod", "{id} is not an old pod"))?);
+    let old = old.ok_or_else(|| violation!("deleted-pod", "{id} is not an old pod"))?;
+    let pod = cluster.pods.edit(|pods| pods.remove(old));
     let workload = cluster.workload(&pod.workload)?;
     let (running, least) =
         (cluster.pods_of(workload).filter(|it| it.node.is_some()).count(), workload.rollout_bounds().1);
@@ -123,7 +124,7 @@ fn bind(cluster: &mut Cluster, binding: &Binding) -> Verdict {
     let made: Vec<(String, String)> =
         made.filter_map(|volume| Some((volume.id, node.label(ZONE)?.into()))).collect();
     cluster.provisioned.extend(made);
-    cluster.pods[at].node = Some(binding.node.clone());
+    cluster.pods.bind(at, &binding.node);
     Ok(())
 }
 
