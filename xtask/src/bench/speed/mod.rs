@@ -46,7 +46,7 @@ struct Measured {
 
 /// Returns the targets that are missed.
 pub fn run(options: &Options, folder: &Path, runs: u16) -> Result<Vec<String>> {
-    let (native, wasm) = (Platform::native()?, Platform::wasm()?);
+    let platforms = [&Platform::native()?, &Platform::wasm()?];
     let karpenter = options.karpenter.as_ref().map(|it| Karpenter::prepare(it, &options.crds)).transpose()?;
 
     println!(
@@ -56,9 +56,8 @@ pub fn run(options: &Options, folder: &Path, runs: u16) -> Result<Vec<String>> {
     for workload in if options.workload.is_empty() { usual_workloads() } else { options.workload.clone() } {
         let input = folder.join(format!("{workload}.yaml"));
         fs::write(&input, workload.manifests())?;
-        let measure = |platform: &Platform| -> Result<Figures> {
-            let figures = platform.measure(&input, runs).with_context(|| workload.to_string())?;
-            let Figures { solve, first, load, answer, peak } = &figures;
+        let both = timers::compare(platforms, &input, runs).with_context(|| workload.to_string())?;
+        for (platform, Figures { solve, first, load, answer, peak }) in platforms.iter().zip(&both) {
             let times = [solve.seconds, *first, *load, *answer].map(time).concat();
             let peak = peak.map_or("?".into(), |bytes| bytes.div_ceil(MEGABYTE).to_string());
             println!(
@@ -66,9 +65,8 @@ pub fn run(options: &Options, folder: &Path, runs: u16) -> Result<Vec<String>> {
                 platform.name, solve.placed, solve.claims
             );
             ensure!(solve.placed == workload.pods, "{workload} has pods left over");
-            Ok(figures)
-        };
-        let (native, wasm) = (measure(&native)?, measure(&wasm)?);
+        }
+        let [native, wasm] = both;
         ensure!(native.solve.claims == wasm.solve.claims, "{workload} is planned differently in WebAssembly");
 
         let gave_up = all.iter().any(|it| {

@@ -8,6 +8,9 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{control_plane, npm, python, shell, wasm};
 
+/// Of one process. V8 is still optimizing during the first ten or so, and the median must lie past them.
+const MOST_PASSES: u16 = 41;
+
 /// Times are in seconds. Each program prints the fields that it knows.
 #[derive(Clone, Copy, Default, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,7 +25,7 @@ pub struct Run {
     pub finished: bool,
 }
 
-/// Medians, but for `first` and `peak`.
+/// Medians, but for `peak`.
 pub struct Figures {
     pub solve: Run,
     /// The first solve of a process, with its caches cold and its WebAssembly not yet optimized.
@@ -55,18 +58,37 @@ impl Platform {
         Ok(Self { name: "wasm", command: Box::new(command) })
     }
 
-    pub fn measure(&self, input: &Path, runs: u16) -> Result<Figures> {
+    /// The runs of one process.
+    fn time(&self, what: &str, input: &Path, runs: u16) -> Result<Vec<Run>> {
         let snapshot = shell::root().join("catalog-snapshots/us-east-1.txt");
-        let time = |what| runs_of((self.command)().arg(what).arg(input).arg(&snapshot).arg(runs.to_string()));
-        let (solves, answers) = (time("solve")?, time("answer")?);
+        runs_of((self.command)().arg(what).arg(input).arg(snapshot).arg(runs.to_string()))
+    }
+
+    fn figures(&self, input: &Path, processes: &[Vec<Run>]) -> Result<Figures> {
+        let answers = self.time("answer", input, processes.len().try_into()?)?;
+        let typical = |time: fn(&Run) -> f64| {
+            median(&Vec::from_iter(processes.iter().map(|passes| median(passes, time))), time)
+        };
+        let firsts = Vec::from_iter(processes.iter().map(|passes| passes[0]));
         Ok(Figures {
-            solve: median(&solves, |it| it.seconds),
-            first: solves[0].seconds,
-            load: median(&solves, |it| it.load).load,
+            solve: typical(|it| it.seconds),
+            first: median(&firsts, |it| it.seconds).seconds,
+            load: typical(|it| it.load).load,
             answer: median(&answers, |it| it.seconds).seconds,
             peak: answers[0].peak,
         })
     }
+}
+
+/// Starts so many processes on each platform, in turn, so that a slow spell of the host hits both.
+pub fn compare(platforms: [&Platform; 2], input: &Path, processes: u16) -> Result<[Figures; 2]> {
+    let mut solves = [Vec::new(), Vec::new()];
+    for _ in 0..processes {
+        for (platform, solves) in platforms.iter().zip(&mut solves) {
+            solves.push(platform.time("solve", input, MOST_PASSES)?);
+        }
+    }
+    Ok([platforms[0].figures(input, &solves[0])?, platforms[1].figures(input, &solves[1])?])
 }
 
 /// Real Karpenter, in the recorder's harness.
