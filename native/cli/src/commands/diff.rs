@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use dryfit_engine::{Error, Input, Simulation};
+use dryfit_engine::{Error, Input, Simulation, Source};
 
 use super::{ensure_usable, is_usable, warnings_pass};
 use crate::args::{DiffArgs, DiffFormat};
@@ -36,6 +36,7 @@ pub fn run(args: &DiffArgs, terminal: &Terminal) -> Result<bool> {
         ensure_usable(&new, &new_files, &settings, terminal)?;
         ensure!(is_usable(&new), "Nothing to compare: neither side holds a manifest.");
     }
+    [&old_files, &new_files].into_iter().try_for_each(|files| ensure_manifests(files, &settings))?;
 
     let (mut old_settings, mut new_settings) = (settings.clone(), settings.clone());
     if old.is_empty() {
@@ -65,6 +66,23 @@ fn read(side: &Path, args: &DiffArgs, settings: &Settings) -> Result<Files> {
     let is_bare = side.is_dir() && sources::manifests_in(side)?.is_empty();
     let inputs = if is_bare { Vec::new() } else { vec![side.into()] };
     settings.files_over(own.as_ref().map_or(&settings.base, |config| &config.base), &inputs)
+}
+
+/// Text that names no kind is a renderer's error or the wrong file. It must not read as "all removed".
+fn ensure_manifests(files: &Files, settings: &Settings) -> Result<()> {
+    let is_filler = |line: &str| ["", "---", "..."].contains(&line) || line.starts_with('#');
+    let has_text =
+        |it: &&Source| !it.text.trim_start_matches('\u{feff}').lines().map(str::trim).all(is_filler);
+    let names_kind = |it: &Source| it.text.contains("kind:") || it.text.contains("\"kind\"");
+    let inputs = files.inputs();
+    if let Some(source) = inputs.iter().find(has_text) {
+        ensure!(
+            inputs.iter().any(names_kind) || is_usable(&settings.read(inputs)),
+            "Nothing to compare: {} holds text but no manifest. If that side has none, give an empty file.",
+            source.name
+        );
+    }
+    Ok(())
 }
 
 /// Drops each `--scale` for a workload that this side lacks.

@@ -100,6 +100,20 @@ fn one_side_may_be_empty() {
 }
 
 #[test]
+fn text_with_no_manifest_is_not_an_empty_side() {
+    for text in ["Error: template: web.yaml:12: nil pointer", "replicaCount: 3", "404 page not found"] {
+        diff(&working(), text, "").assert_refused(&["new.yaml", "no manifest"]);
+        diff(text, &working(), "").assert_refused(&["old.yaml", "no manifest"]);
+    }
+    let other_kind = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}";
+    let empty_list = r#"{"apiVersion": "v1", "kind": "List", "items": []}"#;
+    for text in ["---\r\n# Source: web.yaml\r\n", other_kind, empty_list] {
+        let (status, report) = report(&working(), text);
+        assert_eq!((status, &report["new"]["summary"]["pods"]), (0, &json!(0)), "{text}");
+    }
+}
+
+#[test]
 fn each_checkout_has_its_own_base_files() {
     let narrowed = POOL.replace("[c5, m5]", "[m5]");
     let folder = Folder::with(&[
