@@ -51,6 +51,7 @@ pageTest(
       await section.locator(".outcome:not(.stale) .saving", { hasText: text }).waitFor();
     };
     await shown(/1 action would save \$0\.576/);
+    assert.match(await playground.verdict(), /No pod is waiting for a node/);
     const [before, after] = [playground.group("Before"), playground.group("After")];
     assert.match(await before.getByLabel("Removed").innerText(), /m5\.2xlarge/);
     assert.match(await after.getByLabel("Launched").innerText(), /m5\.xlarge/);

@@ -10,6 +10,7 @@ pub fn headline(plan: &Plan) -> String {
     let (pods, pending) = (plan.summary.pods, plan.summary.pending);
     let errors = plan.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
     let outcome = match (pods, pending) {
+        (0, _) if plan.workloads.iter().any(|it| it.bound > 0) => "No pod is waiting for a node".into(),
         (0, _) => "No pods to schedule".into(),
         (1, 0) => "The pod is scheduled".into(),
         (_, 0) => format!("All {} are scheduled", count(pods, "pod")),
