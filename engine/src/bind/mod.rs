@@ -86,7 +86,7 @@ impl Binder {
             let same_zone = cluster.node(first).labels.get(names::ZONE) == node.labels.get(names::ZONE);
             require(same_zone, Filter::VolumeTopology(volume.claim))?;
         }
-        require(node.can_attach(&[&usage.volumes], &pod.volumes), Filter::AttachLimit)?;
+        require(node.can_attach(usage, &[], &pod.volumes), Filter::AttachLimit)?;
         self.tallies.check(cluster, pod.class, node)
     }
 

@@ -363,7 +363,12 @@ impl Cluster {
         update(&mut usage.pods, &[id], adding);
         update(&mut usage.ports, &class.ports, adding);
         update(&mut usage.sidecar_ports, &class.sidecar_ports, adding);
-        update(&mut usage.volumes, &pod.volumes, adding);
+        for &volume in &pod.volumes {
+            update(&mut usage.volumes, &[volume], adding);
+            if usage.volumes.iter().filter(|it| it.claim == volume.claim).count() == usize::from(adding) {
+                update(&mut usage.drivers, &[volume.driver], adding);
+            }
+        }
         for volume in pod.volumes.iter().filter(|volume| volume.sharing.binds()) {
             update(self.mounts.entry(volume.claim).or_default(), &[node], adding);
         }

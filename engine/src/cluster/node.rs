@@ -4,7 +4,6 @@ use alloc::vec::Vec;
 
 use super::{Attachment, PodId};
 use crate::base::names;
-use crate::base::order::Order;
 use crate::base::origin::Origin;
 use crate::base::symbol::{Sym, Symbols};
 use crate::catalog::{Price, PriceSource};
@@ -61,6 +60,8 @@ pub struct Usage {
     /// Only kube-scheduler reads these.
     pub sidecar_ports: Vec<HostPort>,
     pub volumes: Vec<Attachment>,
+    /// One for each volume, however many pods mount it.
+    pub drivers: Vec<Sym>,
 }
 
 /// The kubelet, the cloud controller and the EBS driver still set the deprecated keys on a new Node.
@@ -84,15 +85,18 @@ impl Node {
         self.taints.iter().chain(&self.startup_taints)
     }
 
-    /// Whether `wanted` and the `attached` volumes together stay within each driver's limit.
-    pub fn can_attach(&self, attached: &[&[Attachment]], wanted: &[Attachment]) -> bool {
+    /// Whether `wanted` stays within each driver's limit, beside the bound and the `nominated` pods' volumes.
+    pub fn can_attach(&self, usage: &Usage, nominated: &[Attachment], wanted: &[Attachment]) -> bool {
         wanted.is_empty()
             || self.attach_limits.iter().all(|&(driver, limit)| {
-                let volumes = attached.iter().copied().flatten().chain(wanted);
-                let mut claims: Vec<Sym> = volumes.filter(|v| v.driver == driver).map(|v| v.claim).collect();
-                claims.order();
-                claims.dedup();
-                claims.len() <= limit as usize || wanted.iter().all(|volume| volume.driver != driver)
+                let extra = || nominated.iter().chain(wanted).filter(|it| it.driver == driver);
+                let is_new = |&(at, it): &(usize, &Attachment)| {
+                    usage.volumes.iter().chain(extra().take(at)).all(|other| other.claim != it.claim)
+                };
+                let attached = usage.drivers.iter().filter(|&&it| it == driver).count();
+                attached + extra().count() <= limit as usize
+                    || wanted.iter().all(|volume| volume.driver != driver)
+                    || attached + extra().enumerate().filter(is_new).count() <= limit as usize
             })
     }
 }

@@ -114,7 +114,7 @@ impl<'a> ExistingNode<'a> {
         }
         // Karpenter knows a driver's limit only from the CSINode, which comes once the node has joined.
         if self.node.phase != Phase::InFlight
-            && !self.node.can_attach(&[&self.usage.volumes, &self.volumes], &pod.volumes)
+            && !self.node.can_attach(self.usage, &self.volumes, &pod.volumes)
         {
             return Verdict::NotNow;
         }

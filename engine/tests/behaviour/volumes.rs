@@ -115,22 +115,29 @@ fn pods_that_share_a_new_ebs_volume_end_up_in_one_zone() {
     assert_eq!((run.zones("web"), run.counts().1), (vec![1], 2));
 }
 
-#[test]
-fn an_existing_node_attaches_no_more_than_its_driver_allows() {
+fn run_beside_two_attachments(workloads: &[&str]) -> Run {
     let limit = object(
         "storage.k8s.io/v1",
         "CSINode",
         "old",
         "spec: {drivers: [{name: ebs.csi.aws.com, nodeID: i-1, allocatable: {count: 2}}]}",
     );
-    let run = run(&[
-        &pool("general", "m5.large"),
-        &node("old", "us-east-2a", "", ""),
-        &limit,
-        &storage_class(LATE),
-        &stateful(3),
-    ]);
+    let (pool, node) = (pool("general", "m5.large"), node("old", "us-east-2a", "", ""));
+    run(&[&[&*pool, &node, &limit, &storage_class(LATE)], workloads].concat())
+}
+
+#[test]
+fn an_existing_node_attaches_no_more_than_its_driver_allows() {
+    let run = run_beside_two_attachments(&[&stateful(3)]);
     assert_eq!((run.counts(), run.plan.nodes[0].pods["default/db"]), ((3, 0, 1), 2));
+}
+
+#[test]
+fn a_volume_that_pods_share_is_attached_once() {
+    let run =
+        run_beside_two_attachments(&[&claim(), &deployment("app", 4, "cpu: 200m", MOUNT), &stateful(2)]);
+    let pods = &run.plan.nodes[0].pods;
+    assert_eq!((run.counts(), pods["default/app"], pods["default/db"]), ((6, 0, 1), 4, 1));
 }
 
 #[test]
