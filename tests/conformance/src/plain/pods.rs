@@ -25,9 +25,8 @@ impl Pods {
         self.all.push(pod);
     }
 
-    /// For a pod that has no node.
     pub fn bind(&mut self, at: usize, node: &str) {
-        self.all[at].node = Some(node.into());
+        assert_eq!(self.all[at].node.replace(node.into()), None, "the pod is bound already");
         self.by_node.entry(node.into()).or_default().insert(at);
     }
 
