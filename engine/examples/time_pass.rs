@@ -23,8 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut line = match &parsed {
             // Each run loads afresh, since a pass leaves indexes behind that would speed the next.
             Some(input) => {
-                let mut input = input.clone();
-                let (pass, load) = timed(|| FirstPass::load(&mut input, catalog.clone()));
+                let (pass, load) = timed(|| FirstPass::load(&mut input.clone(), catalog.clone()));
                 let ([placed, claims], seconds) = timed(|| pass.solve());
                 json!({"seconds": seconds, "load": load, "placed": placed, "claims": claims})
             }

@@ -146,9 +146,10 @@ pub struct FirstPass(engine::FirstPass);
 #[cfg(not(dryfit_compact))]
 #[wasm_bindgen]
 impl FirstPass {
+    /// From a copy of the input, which can then be loaded again.
     #[wasm_bindgen(constructor)]
-    pub fn load(input: &mut Input, catalog: &Catalog) -> FirstPass {
-        Self(engine::FirstPass::load(&mut input.input, catalog.0.clone()))
+    pub fn load(input: &Input, catalog: &Catalog) -> FirstPass {
+        Self(engine::FirstPass::load(&mut input.input.clone(), catalog.0.clone()))
     }
 
     pub fn solve(&self) -> Vec<usize> {

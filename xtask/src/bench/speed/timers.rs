@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{control_plane, npm, python, shell, wasm};
 
-/// Of one process. V8 is still optimizing during the first ten or so, and the median must lie past them.
+/// Of one process. Enough for a median past the first ten or so, during which V8 is still optimizing.
 const MOST_PASSES: u16 = 41;
 
 /// Times are in seconds. Each program prints the fields that it knows.
