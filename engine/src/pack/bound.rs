@@ -6,7 +6,7 @@
 use alloc::vec::Vec;
 
 use super::market::{Market, Rules, Wish};
-use super::search::{self, Search, Tie};
+use super::search::{Parts, Search, Tie};
 use super::units::{Order, Unit};
 use crate::base::names;
 use crate::base::order::Order as _;
@@ -75,16 +75,17 @@ pub fn lower_bound(cluster: &Cluster, mut options: Cheapest) -> (Price, u64) {
     let mut items = order.items().kinds;
     let market =
         Market::new(cluster, &order.wishes, &order.resources, &items, Rules { options, remaining: None });
-    let mut search = Search::new(&market.bins, order.resources.len(), order.counters);
-    items.retain(|item| search.cheapest(core::slice::from_ref(item), &[(0, 1.0)]).is_some());
+    let search = Search::new(&market.bins, order.resources.len(), order.counters);
+    let mut homeless = market.homeless(&search, &items).into_iter();
+    items.retain(|_| homeless.next() == Some(false));
     if items.is_empty() {
         return (Price(fixed), 0);
     }
     // A free type is priced at one millionth.
     let excess = if market.bins[0].price == 1.0 { pods.len() as f64 } else { 0.0 };
-    let bound = search::lower_bound(&mut search, &items, options.budget() / 4) - excess;
+    let (bound, steps) = Parts::lower_bound(&search, &items, options.budget() / 4);
     // Prices are whole, so the bound may be rounded up.
-    (Price(fixed + (bound + 0.999) as u64), market.steps + search.steps)
+    (Price(fixed + (bound - excess + 0.999) as u64), market.steps + steps)
 }
 
 /// What a group's DaemonSets take of a node: the most they might, or else only what they `surely` do.

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use super::market::Market;
 use super::search;
+use super::units::{Order, Unit};
 use crate::base::names;
 use crate::base::quantity::Quantity;
 use crate::base::symbol::Sym;
@@ -80,8 +81,32 @@ impl<'a> Limits<'a> {
         (used, price, count)
     }
 
-    pub fn hold(&self, market: &Market, nodes: &[search::Node]) -> bool {
-        self.limits.iter().all(|limit| self.usage(limit, market, nodes).0 <= limit.left.quantity)
+    fn pools_where(&self, is_broken: &dyn Fn(&Limit) -> bool) -> Vec<usize> {
+        let mut pools: Vec<usize> = self.limits.iter().filter(|it| is_broken(it)).map(|it| it.pool).collect();
+        pools.dedup();
+        pools
+    }
+
+    /// The pools whose limits these nodes exceed.
+    pub fn broken(&self, market: &Market, nodes: &[search::Node]) -> Vec<usize> {
+        self.pools_where(&|limit| self.usage(limit, market, nodes).0 > limit.left.quantity)
+    }
+
+    /// Fails with the pools whose limits are below the requests of the pods that have no other pool.
+    pub fn cover(&self, order: &Order) -> Result<(), Vec<usize>> {
+        let over = self.pools_where(&|limit| {
+            let (mut requested, is_own) =
+                (Quantity::ZERO, |it: &&Unit| order.wishes[it.wish].pools == [limit.pool]);
+            for unit in order.units.iter().filter(is_own).filter(|it| !order.kept[it.claim]) {
+                requested += unit.requests.get(limit.left.resource);
+            }
+            requested > limit.left.quantity
+        });
+        if over.is_empty() { Ok(()) } else { Err(over) }
+    }
+
+    pub fn has_tolls(&self) -> bool {
+        self.raised > 0
     }
 
     /// Fails if there is no higher toll to try.

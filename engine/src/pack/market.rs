@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use fixedbitset::FixedBitSet;
 
 use super::limits::capacity;
-use super::search::{Bin, Item, Node, Size};
+use super::search::{Bin, Item, Node, Search, Size};
 use crate::base::names;
 use crate::base::order::Order;
 use crate::base::quantity::Quantity;
@@ -106,6 +106,8 @@ pub struct Market<'a> {
     stalls: Vec<Stall>,
     pub bins: Vec<Bin>,
     pub sources: Vec<Source>,
+    /// By wish, the bins that grant it.
+    granting: Vec<Vec<usize>>,
     pub steps: u64,
 }
 
@@ -142,8 +144,9 @@ impl<'a> Market<'a> {
         for item in items {
             total.iter_mut().zip(item.size).for_each(|(total, size)| *total += size * item.count);
         }
-        let (stalls, bins, sources) = (Vec::new(), Vec::new(), Vec::new());
-        let mut market = Self { cluster, wishes: wishes.into(), rules, stalls, bins, sources, steps: 0 };
+        let (stalls, bins, sources, granting) = Default::default();
+        let mut market =
+            Self { cluster, wishes: wishes.into(), rules, stalls, bins, sources, granting, steps: 0 };
         for pool in 0..cluster.pools.len() {
             let is_wanted = wishes.iter().any(|wish| wish.pools.contains(&pool));
             market.stalls.push(if is_wanted {
@@ -244,30 +247,52 @@ impl<'a> Market<'a> {
         offers.order_by(|a, b| a.0.total_cmp(&b.0));
         self.steps = 100 * offers.len() as u64 + 10_000;
         (self.bins, self.sources) = (Vec::new(), Vec::new());
+        self.granting = alloc::vec![Vec::new(); self.wishes.len()];
+        // By pool, the offers that are matched however their open labels are set.
+        let mut settled = Vec::from_iter(self.stalls.iter().map(|_| Vec::<Bin>::new()));
+        let mut wishes = FixedBitSet::new();
         for (price, pool, slot, lead) in offers {
-            for labels in 0..self.stalls[pool].grants[2].len() {
-                let Stall { grants, rooms, .. } = &self.stalls[pool];
-                let mut bin = Bin { price, room: rooms[lead], wishes: grants[0][slot].clone() };
-                bin.wishes.intersect_with(&grants[1][lead]);
-                bin.wishes.intersect_with(&grants[2][labels]);
-                let mut left = bin.wishes.clone();
-                while let Some(wish) = left.minimum().filter(|_| !self.is_matched(&bin.room, &left)) {
-                    left.remove(wish);
-                    let Some((bin, source)) = self.supported(&bin, pool, slot, lead, wish) else { continue };
-                    left.difference_with(&bin.wishes);
-                    if !self.is_matched(&bin.room, &bin.wishes) {
-                        self.bins.push(bin);
-                        self.sources.push(source);
-                    }
-                }
+            let (Stall { grants, rooms, .. }, settled) = (&self.stalls[pool], &mut settled[pool]);
+            wishes.clone_from(&grants[0][slot]);
+            wishes.intersect_with(&grants[1][lead]);
+            if settled.iter().rev().any(|it| it.matches(&rooms[lead], &wishes)) {
+                continue;
+            }
+            let (room, mut is_settled) = (rooms[lead], true);
+            for labels in 0..grants[2].len() {
+                let mut bin = Bin { price, room, wishes: wishes.clone() };
+                bin.wishes.intersect_with(&self.stalls[pool].grants[2][labels]);
+                self.list(&bin, pool, slot, lead);
+                is_settled &= self.is_matched(&room, &bin.wishes);
+            }
+            settled.extend(is_settled.then(|| Bin { price, room, wishes: wishes.clone() }));
+        }
+    }
+
+    /// Adds as many bins as it takes to grant the offer's wishes.
+    fn list(&mut self, offer: &Bin, pool: usize, slot: usize, lead: usize) {
+        let mut left = offer.wishes.clone();
+        while let Some(wish) = left.minimum().filter(|_| !self.is_matched(&offer.room, &left)) {
+            left.remove(wish);
+            let Some((bin, source)) = self.supported(offer, pool, slot, lead, wish) else { continue };
+            left.difference_with(&bin.wishes);
+            if !self.is_matched(&bin.room, &bin.wishes) {
+                bin.wishes.ones().for_each(|wish| self.granting[wish].push(self.bins.len()));
+                self.bins.push(bin);
+                self.sources.push(source);
             }
         }
     }
 
     fn is_matched(&self, room: &Size, wishes: &FixedBitSet) -> bool {
-        let matches =
-            |bin: &Bin| bin.room.iter().zip(room).all(|(a, b)| a >= b) && wishes.is_subset(&bin.wishes);
-        self.bins.iter().rev().any(matches)
+        let rarest = wishes.ones().map(|wish| &self.granting[wish]).min_by_key(|bins| bins.len());
+        rarest.is_none_or(|bins| bins.iter().rev().any(|&at| self.bins[at].matches(room, wishes)))
+    }
+
+    /// By item, whether no bin takes it.
+    pub fn homeless(&self, search: &Search, items: &[Item]) -> Vec<bool> {
+        let is_homeless = |item: &Item| !self.granting[item.wish].iter().any(|&bin| search.fits(item, bin));
+        items.iter().map(is_homeless).collect()
     }
 
     /// Whether Fleet could be offered both. It sets metal and accelerators aside if other types will do.

@@ -14,11 +14,12 @@ use alloc::vec::Vec;
 pub use self::bound::lower_bound;
 use self::limits::Limits;
 use self::market::{Market, Rules};
-use self::search::Search;
+use self::search::{Parts, Search};
 use self::units::{Order, Weights};
 use crate::base::names;
 use crate::cluster::node::Node;
 use crate::cluster::{Cluster, PodId};
+use crate::manifest::model::Amount;
 use crate::options::Cheapest;
 use crate::solve::claim::Refusal;
 use crate::solve::group::Host;
@@ -134,18 +135,39 @@ impl Packer {
         nodes: &[Option<Node>],
         weights: Weights,
     ) -> Option<Vec<NodeClaim>> {
-        let mut order = Order::new(cluster, batch, nodes, weights);
-        let remaining = cluster.remaining_limits(true);
-        let rules = Rules { options: self.options, remaining: Some(&remaining) };
+        let (mut order, mut remaining) =
+            (Order::new(cluster, batch, nodes, weights), cluster.remaining_limits(true));
+        loop {
+            let over = match self.search(cluster, batch, nodes, &mut order, &remaining) {
+                Ok(claims) => return Some(claims),
+                Err(over) => over,
+            };
+            // Karpenter's own claims are within a pool's limits, and the other pools can still be packed.
+            (weights == Weights::AsGiven && !over.is_empty()).then_some(())?;
+            for pool in over {
+                order.leave_alone(pool, &batch.claims);
+                remaining[pool].clear();
+            }
+        }
+    }
+
+    /// Fails with the pools whose limits it could not keep, if that is why.
+    fn search(
+        &mut self,
+        cluster: &Cluster,
+        batch: &Batch,
+        nodes: &[Option<Node>],
+        order: &mut Order,
+        remaining: &[Vec<Amount>],
+    ) -> Result<Vec<NodeClaim>, Vec<usize>> {
+        let rules = Rules { options: self.options, remaining: Some(remaining) };
         // Pods that no bin takes get more leeway, and in the end keep Karpenter's claim.
         let (mut market, items) = loop {
             let items = order.items();
             let market = Market::new(cluster, &order.wishes, &order.resources, &items.kinds, rules);
             self.steps += market.steps;
-            let mut search = Search::new(&market.bins, order.resources.len(), order.counters);
-            let homeless: Vec<bool> = (0..items.kinds.len())
-                .map(|at| search.cheapest(&items.kinds, &[(at, 1.0)]).is_none())
-                .collect();
+            let search = Search::new(&market.bins, order.resources.len(), order.counters);
+            let homeless = market.homeless(&search, &items.kinds);
             if !homeless.contains(&true) {
                 break (market, items);
             }
@@ -153,28 +175,30 @@ impl Packer {
         };
         let mut claims: Vec<NodeClaim> =
             batch.claims.iter().zip(&order.kept).filter(|it| *it.1).map(|it| it.0.clone()).collect();
-        let mut limits = Limits::new(cluster, &remaining, &claims);
-        if weights == Weights::AsGiven && !batch.failures.is_empty() {
+        let mut limits = Limits::new(cluster, remaining, &claims);
+        if order.weights == Weights::AsGiven && !batch.failures.is_empty() {
             limits.keep_within(nodes, &order.kept);
         }
+        limits.cover(order)?;
 
         let packed = loop {
             let until = self.steps_left() / 4 * 3;
-            let mut search = Search::new(&market.bins, order.resources.len(), order.counters);
-            let mut packed = search::pack(&mut search, &items.kinds, until / 3 * 2);
-            let mut best = Some(packed.nodes.clone()).filter(|it| limits.hold(&market, it));
-            if best.is_some() {
-                search::improve(&mut search, &items.kinds, &mut packed, until);
-                best = if limits.hold(&market, &packed.nodes) { Some(packed.nodes.clone()) } else { best };
+            let search = Search::new(&market.bins, order.resources.len(), order.counters);
+            // A try with a toll may well fail too, so it leaves most of the steps to the next.
+            let first = if limits.has_tolls() { until / 6 } else { until / 3 * 2 };
+            let mut parts = Parts::pack(&search, &items.kinds, first);
+            let rough = parts.nodes();
+            let over = limits.broken(&market, &rough);
+            if over.is_empty() {
+                parts.improve(until);
+                self.steps += parts.steps;
+                break Some(parts.nodes())
+                    .filter(|it| limits.broken(&market, it).is_empty())
+                    .unwrap_or(rough);
             }
-            self.steps += search.steps;
-            match best {
-                Some(best) => break best,
-                None => {
-                    limits.raise_tolls(&market, &packed.nodes)?;
-                    market.stock(&|pool, types| limits.toll(pool, types));
-                }
-            }
+            self.steps += parts.steps;
+            limits.raise_tolls(&market, &rough).ok_or(over)?;
+            market.stock(&|pool, types| limits.toll(pool, types));
         };
 
         let (mut writer, mut members) = (Writer::default(), items.members);
@@ -185,9 +209,9 @@ impl Packer {
                 let left = members[at].len() - count as usize;
                 members[at].drain(left..).rev().for_each(|unit| pods.extend(&order.units[unit].pods));
             }
-            claims.push(market.write(&mut writer, node, &items.kinds, pods, &slack)?);
+            claims.push(market.write(&mut writer, node, &items.kinds, pods, &slack).ok_or(Vec::new())?);
         }
-        Some(claims)
+        Ok(claims)
     }
 }
 

@@ -50,6 +50,7 @@ pub struct Order<'a> {
     pub counters: usize,
     /// By claim: whether it stays as Karpenter made it.
     pub kept: Vec<bool>,
+    pub weights: Weights,
 }
 
 /// The units, with those that are alike as one item.
@@ -69,6 +70,7 @@ impl<'a> Order<'a> {
             resources: Vec::new(),
             counters: 0,
             kept: Vec::new(),
+            weights: Weights::AsGiven,
         }
     }
 
@@ -82,7 +84,7 @@ impl<'a> Order<'a> {
         rules.order();
         rules.dedup();
 
-        let mut order = Self::empty(cluster);
+        let mut order = Self { weights, ..Self::empty(cluster) };
         let mut reader = Reader { cluster, rules, ports: Vec::new(), weights };
         for (at, (claim, node)) in batch.claims.iter().zip(nodes).enumerate() {
             let is_paid = |node: &&Node| node.launch.as_ref().is_some_and(|it| it.reservation.is_none());
@@ -134,6 +136,12 @@ impl<'a> Order<'a> {
         items
     }
 
+    /// The pool keeps Karpenter's claims, and gets no others.
+    pub fn leave_alone(&mut self, pool: usize, claims: &[NodeClaim]) {
+        self.kept.iter_mut().zip(claims).for_each(|(kept, claim)| *kept |= claim.pool == pool);
+        self.wishes.iter_mut().for_each(|wish| wish.pools.retain(|&it| it != pool));
+    }
+
     pub fn give_way(&mut self, items: &Items, homeless: &[bool], options: Cheapest) {
         for (members, _) in items.members.iter().zip(homeless).filter(|it| *it.1) {
             let wish = &self.wishes[self.units[members[0]].wish];
@@ -165,6 +173,14 @@ pub fn rules_of(cluster: &Cluster, id: ClassId) -> Vec<(Rule, bool)> {
     rules
 }
 
+/// Pods of one claim that stay together, and the affinities that make them.
+#[derive(Default)]
+struct Bundle {
+    unit: Unit,
+    labels: Requirements,
+    bonds: Vec<usize>,
+}
+
 struct Reader<'a> {
     cluster: &'a Cluster,
     /// Of all the pass's pods, sorted. Each is a counter, and so is each port after them.
@@ -183,8 +199,7 @@ impl Reader<'_> {
         }
         let mut pods = claim.pods.clone();
         pods.order_by_key(|&pod| cluster.pod(pod).class);
-        let (mut bundle, mut bundle_labels) =
-            (Unit { claim: at, ..Unit::default() }, Requirements::default());
+        let mut bundles: Vec<Bundle> = Vec::new();
         let is_alike = |&a: &PodId, &b: &PodId| {
             let [a, b] = [a, b].map(|it| cluster.pod(it));
             a.class == b.class && a.volumes.is_empty() && b.volumes.is_empty()
@@ -206,10 +221,10 @@ impl Reader<'_> {
                 let is_unmet = rule.1 == names::HOSTNAME && rule.2.is_some_and(|cap| counts[position] > cap);
                 roles.extend((required || !is_unmet).then_some((position, true)));
             }
-            let mut bundled = false;
+            let mut bonds = Vec::new();
             for (counter, owns) in roles {
                 match self.rules[counter] {
-                    (_, names::HOSTNAME, None) => bundled = true,
+                    (_, names::HOSTNAME, None) => bonds.push(counter),
                     (_, names::HOSTNAME, Some(cap)) => {
                         unit.tie(Tie { counter, cap, adds: (!owns).into(), owns })
                     }
@@ -231,21 +246,25 @@ impl Reader<'_> {
                 }
             }
 
-            if bundled {
-                bundle_labels = bundle_labels.joined(&labels, symbols).into_owned();
-                for &pod in alike {
-                    bundle.pods.push(pod);
-                    bundle.requests.add(&unit.requests);
-                    unit.ties.iter().for_each(|&tie| bundle.tie(tie));
-                }
-            } else {
+            let each =
+                |unit: Unit| alike.iter().map(move |&pod| Unit { pods: alloc::vec![pod], ..unit.clone() });
+            if bonds.is_empty() {
                 unit.wish = order.wish(self.wish(labels, &alike[..1], claim.pool));
-                order.units.extend(alike.iter().map(|&pod| Unit { pods: alloc::vec![pod], ..unit.clone() }));
+                order.units.extend(each(unit));
+                continue;
             }
+            let mut bundle = Bundle { labels, bonds: bonds.clone(), ..Bundle::default() };
+            each(unit).for_each(|unit| bundle.unit.add(&unit));
+            for other in bundles.extract_if(.., |other| other.bonds.iter().any(|it| bonds.contains(it))) {
+                bundle.unit.add(&other.unit);
+                bundle.labels = bundle.labels.joined(&other.labels, symbols).into_owned();
+                bundle.bonds.extend(other.bonds);
+            }
+            bundles.push(bundle);
         }
-        if !bundle.pods.is_empty() {
-            bundle.wish = order.wish(self.wish(bundle_labels, &bundle.pods, claim.pool));
-            order.units.push(bundle);
+        for Bundle { unit, labels, .. } in bundles {
+            let wish = order.wish(self.wish(labels, &unit.pods, claim.pool));
+            order.units.push(Unit { claim: at, wish, ..unit });
         }
         Some(())
     }
@@ -289,6 +308,12 @@ impl Reader<'_> {
 }
 
 impl Unit {
+    fn add(&mut self, other: &Self) {
+        self.pods.extend(&other.pods);
+        self.requests.add(&other.requests);
+        other.ties.iter().for_each(|&tie| self.tie(tie));
+    }
+
     pub fn tie(&mut self, tie: Tie) {
         match self.ties.iter_mut().find(|it| it.counter == tie.counter) {
             Some(known) => (known.adds, known.owns) = (known.adds + tie.adds, known.owns || tie.owns),

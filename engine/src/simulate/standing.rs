@@ -18,8 +18,8 @@ use crate::scheduling::matching::{Tolerance, terms_match};
 
 #[derive(Clone, Debug, Default)]
 pub struct Standing {
-    /// By workload: the pods placed, and the preferences that they have met.
-    served: Vec<[u32; 2]>,
+    /// By workload: the pods placed, and then how many of them have met each of its preferences.
+    served: Vec<Vec<u32>>,
     crowded_daemons: usize,
     /// Pods on new nodes that are too large, or have too few spot types.
     pub fragile: usize,
@@ -54,26 +54,29 @@ impl Standing {
         for alike in pods.chunk_by(|a, b| a.0 == b.0) {
             let class = cluster.class(alike[0].0);
             let at = class.workload.index();
-            standing.served.resize(standing.served.len().max(at + 1), [0; 2]);
-            standing.served[at][0] += alike.len() as u32;
+            let mut counts = alloc::vec![alike.len() as u32];
             if class.role == Role::Regular {
-                standing.served[at][1] += preferences_met(cluster, alike);
+                counts.extend(preferences_met(cluster, alike));
             }
+            standing.served.resize(standing.served.len().max(at + 1), Vec::new());
+            let sums = &mut standing.served[at];
+            sums.resize(sums.len().max(counts.len()), 0);
+            sums.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
         }
         standing
     }
 
-    /// Price aside.
+    /// Price aside. One preference does not make up for another.
     pub fn is_as_good_as(&self, other: &Self) -> bool {
-        let is_matched = |(at, [pods, met]): (usize, &[u32; 2])| {
-            let own = self.served.get(at).unwrap_or(&[0; 2]);
-            own[0] >= *pods && own[1] >= *met
+        let is_matched = |(at, counts): (usize, &Vec<u32>)| {
+            let own = self.served.get(at).into_iter().flatten().chain(core::iter::repeat(&0));
+            own.zip(counts).all(|(own, other)| own >= other)
         };
         other.served.iter().enumerate().all(is_matched) && self.crowded_daemons <= other.crowded_daemons
     }
 
     pub fn placed(&self) -> u32 {
-        self.served.iter().map(|it| it[0]).sum()
+        self.served.iter().filter_map(|it| it.first()).sum()
     }
 
     pub fn bill(&self) -> Bill {
@@ -81,15 +84,16 @@ impl Standing {
     }
 }
 
-/// The pods are of one class. Each counts once for each of its preferences that holds.
-fn preferences_met(cluster: &Cluster, pods: &[(ClassId, NodeId)]) -> u32 {
-    let (id, symbols, mut met) = (pods[0].0, &cluster.symbols, 0);
+/// The pods are of one class. For each of its preferences, those for which it holds.
+fn preferences_met(cluster: &Cluster, pods: &[(ClassId, NodeId)]) -> Vec<u32> {
+    let (id, symbols, mut met) = (pods[0].0, &cluster.symbols, Vec::new());
     let (class, spec) = (cluster.class(id), &cluster.class(id).spec);
-    let mut count =
-        |holds: &dyn Fn(&Node) -> bool| met += pods.iter().filter(|it| holds(cluster.node(it.1))).count();
+    let mut count = |holds: &dyn Fn(&Node) -> bool| {
+        met.push(pods.iter().filter(|it| holds(cluster.node(it.1))).count() as u32)
+    };
     count(&|node| Tolerance::strict(spec).bears_all(&node.taints, symbols));
     if cluster.settings.ignore_preferences {
-        return met as u32;
+        return met;
     }
     for (_, term) in &spec.preferred_terms {
         count(&|node| terms_match(core::slice::from_ref(term), node.name, &node.labels, symbols));
@@ -117,5 +121,5 @@ fn preferences_met(cluster: &Cluster, pods: &[(ClassId, NodeId)]) -> u32 {
         let is_even = |it: &(u32, NodeId)| it.0 - least <= spread.max_skew.value;
         count(&|node| node.labels.get(key).and_then(|it| domains.get(&it)).is_some_and(is_even));
     }
-    met as u32
+    met
 }

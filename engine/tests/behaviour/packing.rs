@@ -72,6 +72,88 @@ fn the_advised_requirements_make_karpenters_own_plan_cheaper() {
     assert_eq!((after.hourly_cost, advice.hourly_cost, after.pending), (0.48, Some(0.48), 0));
 }
 
+#[test]
+fn advice_does_not_trade_one_preference_for_another() {
+    let prefers = |weight, operator| {
+        let cpus = format!("{{key: karpenter.k8s.aws/instance-cpu, operator: {operator}, values: ['9']}}");
+        format!("{{weight: {weight}, preference: {{matchExpressions: [{cpus}]}}}}")
+    };
+    let terms = [prefers(90, "Gt"), prefers(10, "Lt")].join(", ");
+    let pod =
+        format!("affinity: {{nodeAffinity: {{preferredDuringSchedulingIgnoredDuringExecution: [{terms}]}}}}");
+    let (web, picky) = (deployment("web", 13, "cpu: 1800m", ""), deployment("picky", 1, "cpu: 1", &pod));
+    let before = run_with(&[&pool("general", M5), &web, &picky], |options| options.savings = true);
+    let packings = before.plan.packing.unwrap();
+    assert!(packings.cheapest.hourly_cost < packings.karpenter.hourly_cost);
+    assert_eq!(packings.advice, None);
+}
+
+/// Deployments of unlike sizes, each with what `pod` gives for its number.
+fn many(count: u32, replicas: u32, pod: impl Fn(u32) -> String) -> Vec<String> {
+    let one = |at: u32| {
+        let requests = format!("cpu: {}m, memory: {}Mi", 100 + at * 577 % 1900, 64 + at * 1543 % 5900);
+        deployment(&format!("app-{at}"), replicas, &requests, &pod(at))
+    };
+    (0..count).map(one).collect()
+}
+
+fn usual_pool(name: &str, more: &[&str], spec: &str) -> String {
+    let categories = is_in("karpenter.k8s.aws/instance-category", "c, m, r");
+    pool_with(name, &[&[ON_DEMAND, &categories], more].concat(), "", spec)
+}
+
+/// The cheapest packing's price as a share of Karpenter's, and its steps as a share of the budget.
+fn shares(documents: &[&[String]]) -> (f64, f64) {
+    let run = run_with(&[&documents.concat().join("---\n")], cheapest);
+    assert_eq!(run.plan.summary.pending, 0);
+    let packings = run.plan.packing.unwrap();
+    (packings.cheapest.hourly_cost / packings.karpenter.hourly_cost, packings.steps as f64 / 40e6)
+}
+
+#[test]
+fn a_pool_that_is_at_its_limit_leaves_the_others_to_be_packed() {
+    for limit in [100, 200, 400] {
+        let heavy = usual_pool("heavy", &[], &format!("weight: 10, limits: {{cpu: {limit}}}"));
+        let (price, _) = shares(&[&[heavy, usual_pool("rest", &[], "")], &many(20, 50, |_| String::new())]);
+        assert!(price < 0.9, "{limit}: {price}");
+    }
+}
+
+#[test]
+fn many_tenants_of_one_pool_are_packed_within_the_budget() {
+    let pools = [usual_pool("general", &["{key: team, operator: Exists}"], "")];
+    let tenants = many(150, 20, |at| format!("nodeSelector: {{team: team-{at}}}"));
+    // A pod that any tenant's node would take does not make one search of them all.
+    for others in [vec![], vec![deployment("any", 20, "cpu: 1", "")]] {
+        let (price, steps) = shares(&[&pools, &tenants, &others]);
+        assert!(price < 0.9 && steps < 2.0, "{price}, {steps}");
+    }
+}
+
+#[test]
+fn many_host_ports_are_packed_within_the_budget() {
+    let with_port = |(at, text): (usize, &String)| {
+        let port = 1000 + at;
+        text.replace(
+            "name: main,",
+            &format!("name: main, ports: [{{containerPort: {port}, hostPort: {port}}}],"),
+        )
+    };
+    let apps = Vec::from_iter(many(100, 10, |_| String::new()).iter().enumerate().map(with_port));
+    let (price, steps) = shares(&[&[usual_pool("general", &[], "")], &apps]);
+    assert!(price < 0.8 && steps < 2.0, "{price}, {steps}");
+}
+
+#[test]
+fn pods_that_share_a_node_by_affinity_part_from_the_other_such_pods() {
+    let apps = many(60, 5, |at| affinity("podAffinity", &format!("app-{at}"), HOSTNAME, ""));
+    let run = run_with(&[&usual_pool("general", &[], ""), &apps.join("---\n")], |options| {
+        (options.packing, options.max_node_cpu) = (Packing::Cheapest, Some(16));
+    });
+    assert_eq!((run.plan.summary.pending, run.warnings()), (0, vec![]));
+    assert!(run.plan.nodes.iter().flat_map(|it| it.pods.values()).all(|&count| count == 5));
+}
+
 /// Two m5.2xlarge with three pods each, which one m5.2xlarge and one m5.xlarge hold.
 fn loose_pair() -> String {
     let pods = (0..6).map(|at| bound_pod(&format!("web-{at}"), ["a", "b"][at % 2], "", "cpu: 1800m"));

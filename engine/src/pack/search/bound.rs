@@ -11,6 +11,8 @@ use super::{Item, Search, Size, dot};
 
 /// A proof adds fewer than a million terms, none larger than its result, each off by at most 2⁻⁵³.
 const ROUNDING: f64 = 1e-8;
+/// A proof over whole pods would far overrun a smaller budget.
+const FEWEST_STEPS: u64 = 200_000;
 
 /// Every item must have a bin.
 pub fn lower_bound(search: &mut Search, items: &[Item], steps: u64) -> f64 {
@@ -25,7 +27,7 @@ pub fn lower_bound(search: &mut Search, items: &[Item], steps: u64) -> f64 {
         let sum = rates.iter().sum::<f64>().max(1e-9);
         rates.iter_mut().zip(bin.room).for_each(|(rate, room)| *rate *= bin.price / sum / room.max(1.0));
         for (item, rent) in items.iter().zip(&mut rents) {
-            if bin.wishes.contains(item.wish) && search.takes(item, &bin.room, 1.0) > 0.0 {
+            if bin.wishes.contains(item.wish) && search.fits(item, at) {
                 *rent = rent.min(dot(&rates, &item.size));
             }
         }
@@ -33,7 +35,7 @@ pub fn lower_bound(search: &mut Search, items: &[Item], steps: u64) -> f64 {
     let mut bound = items.iter().zip(rents).fold(0.0, |sum, (item, rent)| sum + item.count * rent);
 
     // That takes no account of pods being whole, or of those that keep apart.
-    if items.len() <= MOST_ROWS {
+    if items.len() <= MOST_ROWS && steps >= FEWEST_STEPS {
         let mut exact = Master::default();
         exact.values = master.values;
         exact.solve(search, items, &groups.homes, Columns::Proven, steps);
@@ -41,7 +43,7 @@ pub fn lower_bound(search: &mut Search, items: &[Item], steps: u64) -> f64 {
     }
     for (at, item) in items.iter().enumerate() {
         let home = search.cheapest(items, &[(at, 1.0)]).map_or(0.0, |bin| search.bins[bin].price);
-        bound = bound.max(home * item.count / search.takes(item, &[f64::MAX; _], item.count));
+        bound = bound.max(home * item.count / search.most_together(item));
     }
     bound * (1.0 - ROUNDING)
 }

@@ -18,7 +18,7 @@ pub struct Groups {
 /// Of the items that are left. If they have too many different wishes, some are in no group.
 pub fn group(search: &mut Search, items: &[Item]) -> Groups {
     let mut left: Vec<usize> = (0..items.len()).filter(|&at| items[at].count > 0.0).collect();
-    let mut kept = alloc::vec![true; search.tallies.len()];
+    let mut kept = alloc::vec![true; search.counters];
     let mut members: Vec<Vec<usize>> = left.iter().map(|&at| alloc::vec![at]).collect();
     if left.len() > MOST_ROWS {
         // Only the rules that call for the most nodes are told apart.
@@ -43,9 +43,15 @@ pub fn group(search: &mut Search, items: &[Item]) -> Groups {
         split(items, &mut members, &mean(items, &left).0);
     }
     let mut groups = Groups { items: Vec::new(), members, homes: Vec::new() };
-    for members in &groups.members {
+    for (row, members) in groups.members.iter().enumerate() {
         let (first, (size, count)) = (&items[members[0]], mean(items, members));
-        groups.items.push(Item { size, count, wish: first.wish, ties: ties(first, &kept) });
+        let mut ties = ties(first, &kept);
+        // The rules that are not told apart still cap how many of the row a node holds.
+        if members.iter().any(|&at| items[at].ties.len() > ties.len()) {
+            let cap = members.iter().map(|&at| search.most_together(&items[at])).sum::<f64>() as u32;
+            ties.push(Tie { counter: search.counters + row, cap, adds: 1, owns: true });
+        }
+        groups.items.push(Item { size, count, wish: first.wish, ties });
         groups.homes.push(search.cheapest(items, &[(members[0], 1.0)]).expect("every item has a bin"));
     }
     groups

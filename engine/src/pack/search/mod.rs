@@ -10,6 +10,7 @@ mod groups;
 mod improve;
 mod knapsack;
 mod master;
+mod parts;
 mod rounding;
 mod seed;
 #[cfg(test)]
@@ -19,9 +20,7 @@ use alloc::vec::Vec;
 
 use fixedbitset::FixedBitSet;
 
-pub use self::bound::lower_bound;
-pub use self::improve::improve;
-pub use self::rounding::pack;
+pub use self::parts::Parts;
 
 pub const MOST_RESOURCES: usize = 8;
 /// More of an item than any node holds.
@@ -59,6 +58,13 @@ pub struct Bin {
     pub wishes: FixedBitSet,
 }
 
+impl Bin {
+    /// Whether it takes every load that a bin with this room and these wishes would.
+    pub fn matches(&self, room: &Size, wishes: &FixedBitSet) -> bool {
+        self.room.iter().zip(room).all(|(own, other)| own >= other) && wishes.is_subset(&self.wishes)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Node {
     pub bin: usize,
@@ -71,8 +77,9 @@ pub struct Search<'a> {
     bins: &'a [Bin],
     resources: usize,
     /// A step is one item weighed against one node, or as much other work.
-    pub steps: u64,
-    /// Of the node being filled, by counter: the count, and the owners.
+    steps: u64,
+    counters: usize,
+    /// Of the node being filled: the count and the owners, by counter and then by row.
     tallies: Vec<[f64; 2]>,
     /// The state of a fixed sequence, which stands in for chance.
     sequence: u64,
@@ -80,7 +87,8 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(bins: &'a [Bin], resources: usize, counters: usize) -> Self {
-        Self { bins, resources, steps: 0, tallies: alloc::vec![[0.0; 2]; counters], sequence: 1 }
+        let tallies = alloc::vec![[0.0; 2]; counters + groups::MOST_ROWS];
+        Self { bins, resources, steps: 0, counters, tallies, sequence: 1 }
     }
 
     fn spend(&mut self, steps: usize) {
@@ -119,6 +127,11 @@ impl<'a> Search<'a> {
         whole(most)
     }
 
+    /// How many of an item its ties allow on an empty node.
+    fn most_together(&self, item: &Item) -> f64 {
+        self.takes(item, &[f64::MAX; _], item.count)
+    }
+
     /// A negative count takes the item out again.
     fn put(&mut self, item: &Item, count: f64, left: &mut Size) {
         left.iter_mut().zip(item.size).for_each(|(left, size)| *left -= size * count);
@@ -128,8 +141,13 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Whether the bin has room for one of the item.
+    pub fn fits(&self, item: &Item, bin: usize) -> bool {
+        self.takes(item, &self.bins[bin].room, 1.0) > 0.0
+    }
+
     /// The cheapest bin that holds the whole load.
-    pub fn cheapest(&mut self, items: &[Item], load: &[(usize, f64)]) -> Option<usize> {
+    fn cheapest(&mut self, items: &[Item], load: &[(usize, f64)]) -> Option<usize> {
         let (mut left, mut allowed) = (Size::default(), true);
         for &(at, count) in load {
             allowed &= self.takes(&items[at], &[f64::MAX; _], count) == count;
@@ -144,7 +162,7 @@ impl<'a> Search<'a> {
         })
     }
 
-    pub fn price(&self, nodes: &[Node]) -> f64 {
+    fn price(&self, nodes: &[Node]) -> f64 {
         nodes.iter().map(|node| self.bins[node.bin].price).sum()
     }
 }

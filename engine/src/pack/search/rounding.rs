@@ -11,7 +11,10 @@ use crate::base::order::Order;
 
 /// Of its price. A node that is worth less waits for the next round.
 const LEAST_WORTH: f64 = 0.95;
+/// A card is put back if the hand has all of its item that one node takes.
+const DRAWS_A_CARD: usize = 3;
 
+#[derive(Default)]
 pub struct Packed {
     pub nodes: Vec<Node>,
     /// What each item is worth. A node that is worth less than its price wastes the difference.
@@ -44,7 +47,8 @@ pub fn pack(search: &mut Search, items: &[Item], until: u64) -> Packed {
                 chosen.into_iter().for_each(|node| nodes.extend(take(search, &mut items, &mut groups, node)));
             } else {
                 // Each round is dear, so past the budget more waste is put up with.
-                let least = LEAST_WORTH * (1.0 + (until as f64 / search.steps as f64).min(1.0)) / 2.0;
+                let within = (until as f64 / search.steps as f64).min(1.0);
+                let least = LEAST_WORTH * ((1.0 + within) / 2.0).min(2.0 * within);
                 realize(search, &mut items, &groups, &master.values, &chosen, least, &mut nodes);
             }
             if nodes.len() == known {
@@ -114,17 +118,28 @@ fn realize(
         members.iter().flat_map(|&at| core::iter::repeat_n(at, items[at].count as usize)).collect()
     };
     let (mut decks, known): (Vec<Vec<usize>>, _) = (groups.members.iter().map(deck).collect(), nodes.len());
+    let mut held = alloc::vec![0.0; items.len()];
     for node in chosen {
         let (mut dealt, mut hand, mut worths) = (Vec::new(), Vec::new(), Vec::new());
         for &(row, count) in &node.load {
-            for _ in 0..decks[row].len().min(whole(count * 1.25) as usize + 3) {
+            let mut wanted = decks[row].len().min(whole(count * 1.25) as usize + 3);
+            for _ in 0..DRAWS_A_CARD * wanted {
+                if wanted == 0 {
+                    break;
+                }
                 let card = search.draw_below(decks[row].len());
-                let at = decks[row].swap_remove(card);
+                let at = decks[row][card];
+                if !items[at].ties.is_empty() && held[at] >= search.most_together(&items[at]) {
+                    continue;
+                }
+                decks[row].swap_remove(card);
+                (held[at], wanted) = (held[at] + 1.0, wanted - 1);
                 dealt.push((row, at));
                 hand.push(Item { count: 1.0, ..items[at].clone() });
                 worths.push(1.0 + values[row] * relative_size(&items[at], &groups.items[row]));
             }
         }
+        dealt.iter().for_each(|&(_, at)| held[at] = 0.0);
         let mut load = Sack::new(search, node.bin, &hand, &worths, false).fill(30);
         let is_good = nodes.len() == known || worth(&load, &worths) > least * search.bins[node.bin].price;
         if let Some(bin) = search.cheapest(&hand, &load).filter(|_| is_good && !load.is_empty()) {

@@ -58,16 +58,17 @@ fn optimum(bins: &[Bin], items: &[Item]) -> f64 {
 
 /// The price of a packing, which is checked, and the bound.
 fn solve(bins: &[Bin], items: &[Item], steps: u64) -> (f64, f64) {
-    let mut search = Search::new(bins, 2, 1);
-    let mut packed = pack(&mut search, items, steps / 2);
-    improve(&mut search, items, &mut packed, steps);
+    let search = Search::new(bins, 2, 1);
+    let mut parts = Parts::pack(&search, items, steps / 2);
+    parts.improve(steps);
+    let nodes = parts.nodes();
     let mut left: Vec<f64> = items.iter().map(|it| it.count).collect();
-    for node in &packed.nodes {
+    for node in &nodes {
         assert!(holds(&bins[node.bin], &pods(items, &node.load)), "{node:?}");
         node.load.iter().for_each(|&(at, count)| left[at] -= count);
     }
     assert!(left.iter().all(|&it| it == 0.0), "{left:?}");
-    (search.price(&packed.nodes), lower_bound(&mut Search::new(bins, 2, 1), items, steps))
+    (search.price(&nodes), Parts::lower_bound(&search, items, steps).0)
 }
 
 #[test]
@@ -81,6 +82,20 @@ fn the_optimum_lies_between_the_bound_and_the_packing() {
         tightness += bound / optimum;
     }
     assert!(optimal >= 95 && tightness > 90.0, "{optimal} are optimal, and the bounds are {tightness}%");
+}
+
+#[test]
+fn wishes_that_share_no_bin_have_the_optimum_of_each() {
+    for seed in 0..40 {
+        let (mut bins, items) = problem(seed, 4);
+        let only = |wish: usize| FixedBitSet::with_capacity_and_blocks(2, [1 << wish]);
+        bins.iter_mut().enumerate().for_each(|(at, bin)| bin.wishes = only(at % 2));
+        let room = [40.0, 40.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+        bins.extend([0, 1].map(|wish| Bin { price: 9500.0, room, wishes: only(wish) }));
+        let ((price, bound), optimum) = (solve(&bins, &items, BUDGET), optimum(&bins, &items));
+        assert!(bound <= optimum && optimum <= price, "seed {seed}: {bound}, {optimum}, {price}");
+        assert!(price < 1.1 * optimum && bound > 0.5 * optimum, "seed {seed}: {bound}, {optimum}, {price}");
+    }
 }
 
 #[test]
