@@ -35,12 +35,12 @@ impl Parts {
     /// Every item must have a bin. Wishes that share a bin are parted too, if they are too many.
     pub fn pack(whole: &Search, items: &[Item], until: u64) -> Self {
         let mut parts = Self::new(whole, items, MOST_WISHES);
-        parts.each(until, &mut |search, items, packed, until| *packed = rounding::pack(search, items, until));
+        parts.each(until, |search, items, packed, until| *packed = rounding::pack(search, items, until));
         parts
     }
 
     pub fn improve(&mut self, until: u64) {
-        self.each(until, &mut improve::improve);
+        self.each(until, improve::improve);
     }
 
     pub fn nodes(&self) -> Vec<Node> {
@@ -57,7 +57,7 @@ impl Parts {
     /// With the steps that it took. No node serves two parts here, so their bounds add up.
     pub fn lower_bound(whole: &Search, items: &[Item], until: u64) -> (f64, u64) {
         let (mut parts, mut sum) = (Self::new(whole, items, usize::MAX), 0.0);
-        parts.each(until, &mut |search, items, _, until| sum += bound::lower_bound(search, items, until));
+        parts.each(until, |search, items, _, until| sum += bound::lower_bound(search, items, until));
         (sum, parts.steps)
     }
 
@@ -100,7 +100,7 @@ impl Parts {
     }
 
     /// Each part gets its pods' share of the steps that are left.
-    fn each(&mut self, until: u64, work: &mut dyn FnMut(&mut Search, &[Item], &mut Packed, u64)) {
+    fn each(&mut self, until: u64, mut work: impl FnMut(&mut Search, &[Item], &mut Packed, u64)) {
         let mut pods: u64 = self.parts.iter().map(|part| part.pods).sum();
         for part in &mut self.parts {
             let mut search = Search::new(&part.bins, self.resources, self.counters);

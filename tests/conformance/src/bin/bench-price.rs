@@ -7,9 +7,11 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use dryfit_conformance::plain;
 use dryfit_conformance::price::workloads::{Case, large};
-use dryfit_conformance::price::{highs, promises};
+use dryfit_conformance::price::{constrained, highs, promises};
 use dryfit_conformance::scenario::Scenario;
 use dryfit_engine::{Effort, Packing, Simulation};
+
+const SETS: [&str; 4] = ["plain", "spread", "large", "constrained"];
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench-price")]
@@ -18,7 +20,7 @@ struct Args {
     #[arg(default_value = "")]
     filter: String,
     /// Only these sets
-    #[arg(long, value_parser = ["plain", "spread", "large"], default_values = ["plain", "spread", "large"])]
+    #[arg(long, value_parser = SETS, default_values = SETS)]
     set: Vec<String>,
     /// Draws other workloads of the same kinds
     #[arg(long, default_value_t = 0)]
@@ -56,14 +58,18 @@ fn main() -> Result<()> {
     let (args, mut missed) = (Args::parse(), Vec::new());
     for set in &args.set {
         let cases = Case::all(args.seed, set == "spread").into_iter().map(|it| (it.name(), it.scenario()));
-        let cases = if set == "large" { large(args.seed) } else { cases.collect() };
+        let cases = match set.as_str() {
+            "large" => large(args.seed),
+            "constrained" => constrained::all(args.seed),
+            _ => cases.collect(),
+        };
         println!("\n{set:28} karpenter  cheapest  saving  own bound   HiGHS  advice  nodes  M steps      ms");
         let chosen = cases.into_iter().filter(|it| it.0.contains(&args.filter));
         let rows =
             chosen.map(|(name, scenario)| measure(&args, &name, scenario, set == "plain").context(name));
         let rows = rows.collect::<Result<Vec<Row>>>()?;
         if !rows.is_empty() {
-            missed.extend(summarize(set, &rows));
+            missed.extend(summarize(&rows));
         }
     }
     // The targets are for whole sets.
@@ -128,7 +134,7 @@ fn measure(args: &Args, name: &str, mut scenario: Scenario, has_highs: bool) -> 
 }
 
 /// Returns the targets that were missed.
-fn summarize(set: &str, rows: &[Row]) -> Vec<&'static str> {
+fn summarize(rows: &[Row]) -> Vec<&'static str> {
     let saving = |price: Column| {
         let logs = rows.iter().map(|it| Some((price(it)? / it.karpenter).ln())).sum::<Option<f64>>()?;
         Some(100.0 * (1.0 - (logs / rows.len() as f64).exp()))
@@ -159,6 +165,6 @@ fn summarize(set: &str, rows: &[Row]) -> Vec<&'static str> {
     }
     let slowest = rows.iter().map(|it| it.seconds).fold(0.0, f64::max);
     println!("  the slowest takes {slowest:.2} s");
-    missed.extend((set == "large" && slowest > 1.0).then_some("10,000 pods in 1 s"));
+    missed.extend((slowest > 1.0).then_some("10,000 pods in 1 s"));
     missed
 }
