@@ -138,12 +138,16 @@ impl Packer {
         let (mut order, mut remaining) =
             (Order::new(cluster, batch, nodes, weights), cluster.remaining_limits(true));
         loop {
-            let over = match self.search(cluster, batch, nodes, &mut order, &remaining) {
+            let mut over = match self.search(cluster, batch, nodes, &mut order, &remaining) {
                 Ok(claims) => return Some(claims),
                 Err(over) => over,
             };
-            // Karpenter's own claims are within a pool's limits, and the other pools can still be packed.
+            // Those pools keep Karpenter's claims, and the others can still be packed.
             (weights == Weights::AsGiven && !over.is_empty()).then_some(())?;
+            // Pool after pool might fail, so with few steps left no limit is tried again.
+            if self.steps_left() < self.options.budget() / 4 {
+                over = (0..remaining.len()).filter(|&pool| !remaining[pool].is_empty()).collect();
+            }
             for pool in over {
                 order.leave_alone(pool, &batch.claims);
                 remaining[pool].clear();

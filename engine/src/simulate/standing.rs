@@ -21,6 +21,8 @@ pub struct Standing {
     /// By workload: the pods placed, and then how many of them have met each of its preferences.
     served: Vec<Vec<u32>>,
     crowded_daemons: usize,
+    /// By limit, how far its pool is over it. One of Karpenter's passes can overshoot a limit on nodes.
+    excess: Vec<i64>,
     /// Pods on new nodes that are too large, or have too few spot types.
     pub fragile: usize,
     scheduled: u32,
@@ -30,7 +32,9 @@ pub struct Standing {
 
 impl Standing {
     pub fn of(cluster: &Cluster, outcome: &Outcome, options: Cheapest) -> Self {
-        let mut standing = Self { crowded_daemons: outcome.crowded_daemons.len(), ..Self::default() };
+        let excess =
+            cluster.remaining_limits(true).iter().flatten().map(|it| (-it.quantity.0).max(0)).collect();
+        let mut standing = Self { crowded_daemons: outcome.crowded_daemons.len(), excess, ..Self::default() };
         for (id, node) in cluster.nodes() {
             let Some(launch) = &node.launch else { continue };
             if frailty(cluster, node, options).is_some() {
@@ -72,7 +76,9 @@ impl Standing {
             let own = self.served.get(at).into_iter().flatten().chain(core::iter::repeat(&0));
             own.zip(counts).all(|(own, other)| own >= other)
         };
-        other.served.iter().enumerate().all(is_matched) && self.crowded_daemons <= other.crowded_daemons
+        other.served.iter().enumerate().all(is_matched)
+            && self.crowded_daemons <= other.crowded_daemons
+            && self.excess.iter().zip(&other.excess).all(|(own, other)| own <= other)
     }
 
     pub fn placed(&self) -> u32 {

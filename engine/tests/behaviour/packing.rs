@@ -120,6 +120,51 @@ fn a_pool_that_is_at_its_limit_leaves_the_others_to_be_packed() {
 }
 
 #[test]
+fn many_limited_pools_do_not_each_take_a_search() {
+    let pools = Vec::from_iter((0..30).map(|at| usual_pool(&format!("pool-{at}"), &[], "limits: {cpu: 64}")));
+    let (price, steps) = shares(&[&pools, &many(20, 50, |_| String::new())]);
+    assert!(price <= 1.0 && steps < 3.0, "{price}, {steps}");
+}
+
+#[test]
+fn a_later_pass_does_not_overshoot_a_limit_on_nodes_that_karpenters_plan_keeps() {
+    let reservations =
+        scenario("capacityReservations: [{id: cr-1, instanceType: r6g.2xlarge, zone: us-east-2c, count: 1}]");
+    let class = class("capacityReservationSelectorTerms: [{id: cr-1}]");
+    let types = [
+        ON_DEMAND.replace("on-demand", "on-demand, reserved"),
+        is_in("karpenter.k8s.aws/instance-category", "r"),
+    ];
+    let pool = pool_with("general", &[&types[0], &types[1]], "", "limits: {nodes: 5}");
+    let heavy =
+        deployment("heavy", 40, "cpu: 3500m, memory: 3000Mi", "nodeSelector: {kubernetes.io/arch: amd64}");
+    let web = deployment("web", 40, "cpu: 700m, memory: 9000Mi", &spread("web", ZONE, ""));
+    let text = [&*reservations, &class, &pool, &heavy, &web];
+    for summary in [run(&text).plan.summary, run_with(&text, cheapest).plan.summary] {
+        assert!(summary.new_nodes <= 5 && summary.pending == 0, "{summary:?}");
+    }
+}
+
+#[test]
+fn pods_of_many_selectors_that_agree_share_a_node() {
+    let labels = Vec::from_iter((0..7).map(|at| format!("label-{at}: 'yes'")));
+    let requirements = Vec::from_iter((0..7).map(|at| is_in(&format!("label-{at}"), "'yes'")));
+    let pool = usual_pool("general", &Vec::from_iter(requirements.iter().map(String::as_str)), "");
+    let app = |at: usize| {
+        let own = labels.iter().enumerate().filter(|it| at >> it.0 & 1 == 1).map(|it| it.1.as_str());
+        let selector = format!("nodeSelector: {{{}}}", Vec::from_iter(own).join(", "));
+        deployment(&format!("app-{at}"), 1, "cpu: 50m, memory: 64Mi", &selector)
+    };
+    let alike = |count| deployment("app", count, "cpu: 50m, memory: 64Mi", "");
+    for count in [70, 120] {
+        let price = |apps: &str| run_with(&[&pool, apps], cheapest).plan.summary.hourly_cost;
+        let (own, least) =
+            (price(&Vec::from_iter((0..count).map(app)).join("---\n")), price(&alike(count as u32)));
+        assert!(own < 1.1 * least, "{count}: {own}, {least}");
+    }
+}
+
+#[test]
 fn many_tenants_of_one_pool_are_packed_within_the_budget() {
     let pools = [usual_pool("general", &["{key: team, operator: Exists}"], "")];
     let tenants = many(150, 20, |at| format!("nodeSelector: {{team: team-{at}}}"));

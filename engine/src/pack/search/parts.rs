@@ -9,8 +9,9 @@ use super::rounding::Packed;
 use super::{Bin, Item, Node, Search, bound, improve, rounding};
 use crate::base::order::Order;
 
-/// Of one part that is packed. Each takes a row of the linear programme.
-const MOST_WISHES: usize = MOST_ROWS / 2;
+/// A part with more bins, or with more items than the programme has rows, is cut by wish for its first packing.
+const MOST_BINS: usize = 2000;
+const WISHES_A_PIECE: usize = MOST_ROWS / 2;
 
 /// A problem of its own, with the position in the whole of each bin and item.
 #[derive(Default)]
@@ -32,10 +33,10 @@ pub struct Parts {
 }
 
 impl Parts {
-    /// Every item must have a bin. Wishes that share a bin are parted too, if they are too many.
+    /// Every item must have a bin.
     pub fn pack(whole: &Search, items: &[Item], until: u64) -> Self {
-        let mut parts = Self::new(whole, items, MOST_WISHES);
-        parts.each(until, |search, items, packed, until| *packed = rounding::pack(search, items, until));
+        let mut parts = Self::new(whole, items, usize::MAX);
+        parts.each(until, |search, items, packed, until| *packed = first_packing(search, items, until));
         parts
     }
 
@@ -116,6 +117,20 @@ impl Parts {
     }
 }
 
+fn first_packing(search: &mut Search, items: &[Item], until: u64) -> Packed {
+    if search.bins.len() <= MOST_BINS && items.len() <= MOST_ROWS {
+        return rounding::pack(search, items, until);
+    }
+    let mut pieces = Parts::new(search, items, WISHES_A_PIECE);
+    pieces.each(until, |search, items, packed, until| *packed = rounding::pack(search, items, until));
+    search.steps += pieces.steps;
+    let mut values = alloc::vec![0.0; items.len()];
+    for piece in &pieces.parts {
+        piece.items_at.iter().zip(&piece.packed.values).for_each(|(&at, &value)| values[at] = value);
+    }
+    Packed { nodes: pieces.nodes(), values }
+}
+
 /// By wish, the one that stands for its part. Those that share a cheap bin are joined first.
 fn leaders(bins: &[Bin], wanted: &FixedBitSet, most: usize) -> Vec<usize> {
     let (mut leaders, mut sizes) = (Vec::from_iter(0..wanted.len()), alloc::vec![1; wanted.len()]);
@@ -129,6 +144,7 @@ fn leaders(bins: &[Bin], wanted: &FixedBitSet, most: usize) -> Vec<usize> {
                     leaders.iter_mut().filter(|it| **it == own).for_each(|it| *it = other);
                     sizes[other] += sizes[own];
                 }
+                Some(other) if sizes[other] < sizes[own] => {}
                 _ => open = Some(own),
             }
         }
