@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{control_plane, npm, python, shell, wasm};
 
-/// Of one process. Enough for a median past the first ten or so, during which V8 is still optimizing.
-const MOST_PASSES: u16 = 41;
+/// Of one process. V8 is still optimizing during the first 40 of the shortest.
+const MOST_PASSES: u16 = 151;
 
 /// Times are in seconds. Each program prints the fields that it knows.
 #[derive(Clone, Copy, Default, serde::Deserialize)]
