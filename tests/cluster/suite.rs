@@ -79,10 +79,7 @@ pub fn run() -> Result<ExitCode> {
         eprintln!("Skipping the cluster tests: {error:#}");
         return Ok(ExitCode::SUCCESS);
     }
-    let seeds = match env::var("DRYFIT_FAULT_RUNS") {
-        Ok(count) => count.parse().context("DRYFIT_FAULT_RUNS is a number of runs")?,
-        Err(_) => faults::USUAL_RUNS,
-    };
+    let (seeds, rounds) = (count("DRYFIT_FAULT_RUNS", faults::USUAL_RUNS)?, count("DRYFIT_ROUNDS", 1)?);
     let crds = Crds::of_karpenter().unwrap_or_else(|| {
         eprintln!("Not testing with Karpenter's CRDs: DRYFIT_DATA names no folder that has crds/v1.14.");
         Crds::Own
@@ -97,8 +94,8 @@ pub fn run() -> Result<ExitCode> {
     let mut trials =
         vec![simple("chart::its_crds_are_those_of_the_types", chart::its_crds_are_those_of_the_types)];
     let lanes = [
-        start_lane(Crds::Own, jobs("", 0..split, TESTS), &arguments, &mut trials),
-        start_lane(crds, jobs(prefix, split..seeds, again), &arguments, &mut trials),
+        start_lane(Crds::Own, jobs("", 0..split, TESTS, rounds), &arguments, &mut trials),
+        start_lane(crds, jobs(prefix, split..seeds, again, rounds), &arguments, &mut trials),
     ];
     trials.push(simple("bench::claims", bench::claims).with_ignored_flag(true));
     trials.push(simple("bench::memory", bench::memory).with_ignored_flag(true));
@@ -108,16 +105,23 @@ pub fn run() -> Result<ExitCode> {
     Ok(conclusion.exit_code())
 }
 
+fn count(variable: &str, usual: usize) -> Result<usize> {
+    env::var(variable).map_or(Ok(usual), |it| it.parse().with_context(|| format!("{variable} is a number")))
+}
+
 fn simple(name: &str, test: fn() -> Result<()>) -> Trial {
     Trial::test(name, move || test().map_err(|error| format!("{error:#}").into()))
 }
 
-fn jobs(prefix: &str, seeds: std::ops::Range<usize>, tests: &[(&str, Test)]) -> Vec<Job> {
+fn jobs(prefix: &str, seeds: std::ops::Range<usize>, tests: &[(&str, Test)], rounds: usize) -> Vec<Job> {
     let seeded = seeds.map(|seed| -> Job {
         (format!("{prefix}{}", faults::name(seed)), Box::new(move |world| faults::run(world, seed)))
     });
     let named = tests.iter().map(|&(name, test)| -> Job { (format!("{prefix}{name}"), Box::new(test)) });
-    seeded.chain(named).collect()
+    let again = (2..=rounds).flat_map(|round| {
+        tests.iter().map(move |&(name, test)| -> Job { (format!("{prefix}{name}::{round}"), Box::new(test)) })
+    });
+    seeded.chain(named).chain(again).collect()
 }
 
 /// Runs the jobs in turn on a thread, and adds a trial for each that waits for its outcome.

@@ -242,8 +242,7 @@ pub fn each_image_family_joins(world: &mut World) -> Result<()> {
     let _controller = world.run(PROVISION)?;
     for (name, _) in &families {
         let pod = world.wait_until_running(name, 1)?.remove(0);
-        let node =
-            world.nodes()?.into_iter().find(|it| pod["spec"]["nodeName"] == it.name()).context("no node")?;
+        let node = world.settled_node(pod["spec"]["nodeName"].text())?;
         let labels = &node["metadata"]["labels"];
         ensure_eq!(labels["example.com/family"], *name);
         ensure_eq!(labels["node-restriction.kubernetes.io/team"], "shop");

@@ -232,6 +232,15 @@ impl World {
         })
     }
 
+    /// kube-controller-manager may taint a Node as not ready just after it became Ready, and then takes that back.
+    pub fn settled_node(&self, name: &str) -> Result<Value> {
+        let is_stale = |taint: &Value| taint["key"] == "node.kubernetes.io/not-ready";
+        self.wait(&format!("{name} to be without the taint not-ready"), || {
+            let node = self.nodes()?.into_iter().find(|it| it.name() == name).context("no such Node")?;
+            Ok(Some(node).filter(|it| !it["spec"]["taints"].items().iter().any(is_stale)))
+        })
+    }
+
     /// Until kube-scheduler has turned down so many.
     pub fn wait_until_unschedulable(&self, app: &str, count: usize) -> Result<()> {
         let is_refused = |pod: &&Value| {
