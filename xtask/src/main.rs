@@ -11,6 +11,7 @@ mod clippy;
 mod control_plane;
 mod dist;
 mod docs;
+mod failures;
 mod fuzz;
 mod lint;
 mod no_std;

@@ -15,11 +15,12 @@ pub fn run<T: ValueEnum>(chosen: &[T], run_step: impl Fn(&T) -> Result<()>) -> R
         match run_step(step) {
             Ok(()) => eprintln!("==> {name}: ok in {} s", start.elapsed().as_secs()),
             Err(error) => {
-                eprintln!("==> {name}: {error:#}");
-                failed.push(name.to_owned());
+                eprintln!("==> {name}: failed");
+                failed.push(format!("{name}: {error:#}"));
             }
         }
     }
-    ensure!(failed.is_empty(), "failed: {}", failed.join(", "));
+    // Last, where a log that is cut short still has it.
+    ensure!(failed.is_empty(), failed.join("\n"));
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::ValueEnum;
 
-use crate::{browser, control_plane, shell, steps};
+use crate::{browser, control_plane, failures, shell, steps};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,7 +27,7 @@ pub fn run(args: &Args) -> Result<()> {
         Suite::Rust => {
             // The other tests are worth running even if this fails.
             let installed = control_plane::install();
-            shell::run(shell::cargo().args(["test", "--workspace", "--no-fail-fast"])).and(installed)
+            failures::run(shell::cargo().args(["test", "--workspace", "--no-fail-fast"])).and(installed)
         }
         Suite::Browser => browser::test(&build_cli()?),
     })
