@@ -1,5 +1,7 @@
 # The chart's values in every test: all as in a cluster, only sooner.
 clusterName: test
+# In advise mode its pods could land on a test's nodes, and change what becomes of them.
+nodeSelector: {kubernetes.io/hostname: system}
 settings:
   AWS_RETRY_DELAY: 20ms
   AWS_VISIBILITY_DELAY: 5s
