@@ -19,10 +19,23 @@ pub struct Input {
     pub(crate) manifests: Manifests,
 }
 
+/// The first source with text in it, if none names a kind: a renderer's error, or the wrong file.
+pub fn stray_text(sources: &[Source]) -> Option<&Source> {
+    let is_filler = |line: &str| ["", "---", "..."].contains(&line) || line.starts_with('#');
+    let has_text =
+        |it: &&Source| !it.text.trim_start_matches('\u{feff}').lines().map(str::trim).all(is_filler);
+    let names_kind = |it: &Source| it.text.contains("kind:") || it.text.contains("\"kind\"");
+    sources.iter().find(has_text).filter(|_| !sources.iter().any(names_kind))
+}
+
 impl Input {
     /// Never fails: what cannot be read is a finding, and the rest is kept.
     pub fn read(sources: &[Source]) -> Self {
         Self::read_in(sources, "default")
+    }
+
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
     }
 
     /// Objects that name no namespace are in this one, as with `kubectl apply --namespace`.

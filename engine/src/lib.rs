@@ -62,7 +62,7 @@ pub use export::{Export, Stored, export};
 #[doc(hidden)]
 pub use first_pass::FirstPass;
 pub use fix::fix;
-pub use input::Input;
+pub use input::{Input, stray_text};
 /// For tests and fuzzing. What it returns may change.
 #[doc(hidden)]
 pub use logs::decode as decode_messages;

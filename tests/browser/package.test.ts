@@ -81,6 +81,13 @@ test("diff compares two inputs, and plans an empty one in the other's region", a
   }
 });
 
+test("diff refuses a side that holds text but no manifest", async () => {
+  const failed = [{ name: "helm.txt", text: "Error: template: web.yaml:12: nil pointer" }];
+  await assert.rejects(dryfit.diff(FILES, failed), /helm\.txt holds text but no manifest/);
+  await assert.rejects(dryfit.diff(failed, FILES), /helm\.txt holds text but no manifest/);
+  assert.equal((await dryfit.diff(FILES, "---\n# Source: web.yaml\n")).new.summary.pods, 0);
+});
+
 test("the namespace and the allowed codes are options", async () => {
   const codes = ({ findings }: Report) => findings.map(({ code }) => code);
   const plan = await dryfit.plan(FILES, { namespace: "shop", allow: ["assumptions"] });

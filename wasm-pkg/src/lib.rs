@@ -127,6 +127,12 @@ impl Input {
     pub fn is_empty(&self) -> bool {
         self.input.is_empty()
     }
+
+    /// The name of a source that holds text, if no manifest was read.
+    #[wasm_bindgen(getter, js_name = strayText)]
+    pub fn stray_text(&self) -> Option<String> {
+        engine::stray_text(self.input.sources()).filter(|_| self.input.is_empty()).map(|it| it.name.clone())
+    }
 }
 
 #[cfg(not(dryfit_compact))]

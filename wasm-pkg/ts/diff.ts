@@ -17,8 +17,12 @@ export async function compare(
     before.isEmpty ? newCatalog : oldCatalog,
     after.isEmpty ? oldCatalog : newCatalog,
   ] as const;
-  const unfreed = new Set<{ free(): void }>([after]);
+  const unfreed = new Set<{ free(): void }>([before, after]);
   try {
+    // Or a renderer's error would read as "all removed".
+    const stray = before.strayText ?? after.strayText;
+    if (stray !== undefined) throw new Error(`Nothing to compare: ${stray} holds text but no manifest.`);
+    unfreed.delete(before);
     const old = before.simulate(catalogs[0]);
     unfreed.add(old).delete(after);
     const next = after.simulate(catalogs[1]);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use dryfit_engine::{Error, Input, Simulation, Source};
+use dryfit_engine::{Error, Input, Simulation, stray_text};
 
 use super::{ensure_usable, is_usable, warnings_pass};
 use crate::args::{DiffArgs, DiffFormat};
@@ -70,14 +70,10 @@ fn read(side: &Path, args: &DiffArgs, settings: &Settings) -> Result<Files> {
 
 /// Text that names no kind is a renderer's error or the wrong file. It must not read as "all removed".
 fn ensure_manifests(files: &Files, settings: &Settings) -> Result<()> {
-    let is_filler = |line: &str| ["", "---", "..."].contains(&line) || line.starts_with('#');
-    let has_text =
-        |it: &&Source| !it.text.trim_start_matches('\u{feff}').lines().map(str::trim).all(is_filler);
-    let names_kind = |it: &Source| it.text.contains("kind:") || it.text.contains("\"kind\"");
     let inputs = files.inputs();
-    if let Some(source) = inputs.iter().find(has_text) {
+    if let Some(source) = stray_text(inputs) {
         ensure!(
-            inputs.iter().any(names_kind) || is_usable(&settings.read(inputs)),
+            is_usable(&settings.read(inputs)),
             "Nothing to compare: {} holds text but no manifest. If that side has none, give an empty file.",
             source.name
         );
