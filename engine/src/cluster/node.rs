@@ -49,6 +49,8 @@ pub struct Launch {
     pub reservation: Option<Sym>,
     /// How many types EC2 Fleet could pick from.
     pub candidates: u32,
+    /// The vCPUs of the largest of them.
+    pub most_cpus: u32,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -253,7 +253,8 @@ codes! {
     /// The cheapest packing could not keep a node within `--max-node-cpu` or `--min-spot-types`.
     ///
     /// Both give way before a pod would stay Pending or lose a preference. A pod may be too large for the cap, a
-    /// pool may allow too few types, or smaller nodes may exceed a pool's limit.
+    /// pool may allow too few types, or smaller nodes may exceed a pool's limit. Pods that Karpenter puts on one
+    /// node for their affinity stay together. A spot node counts as the largest type that EC2 may pick for it.
     ///
     /// Allow more instance types in the pool, raise its limits, or ask for less.
     "fragile-node",

@@ -17,6 +17,9 @@ impl Explainer<'_> {
             let name = &self.cluster.symbols[node.name];
             nodes.extend(frailty(self.cluster, node, options).map(|it| match it {
                 Frailty::Cpus(has, most) => format!("{name} has {has} vCPUs (at most {most} were asked for)"),
+                Frailty::SpotCpus(has, most) => {
+                    format!("{name} may get a spot type of {has} vCPUs (at most {most} were asked for)")
+                }
                 Frailty::SpotTypes(has, least) => {
                     format!("{name} has {} (at least {least} were asked for)", text::count(has, "spot type"))
                 }

@@ -36,7 +36,8 @@ pub fn packings(shown: &Simulation) -> Option<Packings> {
     }
     let cheapest = other.as_ref().unwrap_or(shown);
     let comparison = cheapest.outcome.comparison.as_ref()?;
-    let (bound, steps) = lower_bound(&cheapest.cluster, shown.options.cheapest());
+    let (bound, steps) =
+        lower_bound(&cheapest.cluster, &cheapest.outcome.crowded_daemons, shown.options.cheapest());
     let saves = comparison.cheapest.price < comparison.karpenter.price;
     Some(Packings {
         shown: shown.options.packing,

@@ -112,7 +112,9 @@ pub(super) fn likely_node(cluster: &mut Cluster, request: &Request) -> Option<(u
     let (index, offer) = claim.offers(cluster).ok()?[0];
     let slot = claim.types(cluster).offerings.slot(offer);
     let reservation = slot.reservation.as_ref().map(|it| it.id);
-    let launch = Launch { price: offer.price, price_source: offer.source, reservation, candidates: 1 };
+    let most_cpus = cluster.supply.catalog.types[index].vcpus;
+    let launch =
+        Launch { price: offer.price, price_source: offer.source, reservation, candidates: 1, most_cpus };
     Some((claim.pool, Node { launch: Some(launch), ..claim.node(cluster, index, Some(slot)) }))
 }
 

@@ -8,9 +8,9 @@ use alloc::vec::Vec;
 use super::market::{Market, Rules, Wish};
 use super::search::{Parts, Search, Tie};
 use super::units::{Order, Unit};
-use crate::base::names;
 use crate::base::order::Order as _;
 use crate::base::symbol::Sym;
+use crate::base::{Map, Set, names};
 use crate::catalog::Price;
 use crate::cluster::class::Role;
 use crate::cluster::daemons::{DaemonGroup, alternatives};
@@ -18,13 +18,14 @@ use crate::cluster::pool::Pool;
 use crate::cluster::{ClassId, Cluster};
 use crate::options::Cheapest;
 use crate::scheduling::constraint::Constraint;
-use crate::scheduling::matching::Tolerance;
+use crate::scheduling::matching::{Tolerance, port_clash};
 use crate::scheduling::requirements::Requirements;
 use crate::scheduling::resources::Resources;
 use crate::supply::offerings::is_offering_key;
 
 /// For a cluster at rest, with the steps that it took. Static pools and reservations are taken as they are.
-pub fn lower_bound(cluster: &Cluster, mut options: Cheapest) -> (Price, u64) {
+/// `crowded` has, by DaemonSet, the nodes that lack its pod.
+pub fn lower_bound(cluster: &Cluster, crowded: &Map<usize, Vec<Sym>>, mut options: Cheapest) -> (Price, u64) {
     let (pools, symbols) = (&cluster.pools, &cluster.symbols);
     let (mut fixed, mut pods) = (0, Vec::<(ClassId, u32)>::new());
     for (id, node) in cluster.nodes() {
@@ -73,8 +74,11 @@ pub fn lower_bound(cluster: &Cluster, mut options: Cheapest) -> (Price, u64) {
     order.list_resources();
 
     let mut items = order.items().kinds;
-    let market =
-        Market::new(cluster, &order.wishes, &order.resources, &items, Rules { options, remaining: None });
+    let new: Set<Sym> = cluster.nodes().filter(|it| it.1.launch.is_some()).map(|it| it.1.name).collect();
+    let absent: Vec<usize> =
+        crowded.iter().filter(|it| it.1.iter().any(|node| new.contains(node))).map(|it| *it.0).collect();
+    let rules = Rules { options, remaining: None, absent: &absent };
+    let market = Market::new(cluster, &order.wishes, &order.resources, &items, rules);
     let search = Search::new(&market.bins, order.resources.len(), order.counters);
     let mut homeless = market.homeless(&search, &items).into_iter();
     items.retain(|_| homeless.next() == Some(false));
@@ -88,24 +92,33 @@ pub fn lower_bound(cluster: &Cluster, mut options: Cheapest) -> (Price, u64) {
     (Price(fixed + (bound - excess + 0.999) as u64), market.steps + steps)
 }
 
-/// What a group's DaemonSets take of a node: the most they might, or else only what they `surely` do.
-pub(super) fn overhead(cluster: &Cluster, pool: &Pool, group: &DaemonGroup, surely: bool) -> Resources {
+/// What a group's DaemonSets take of a node: the most they might, or for a bound only what they surely do.
+pub(super) fn overhead(cluster: &Cluster, pool: &Pool, group: &DaemonGroup, rules: Rules) -> Resources {
     let (all, symbols, mut sum) = (cluster.types_of(pool), &cluster.symbols, Resources::default());
     let is_settled = |(key, wanted): (Sym, &Constraint)| match pool.requirements.get(key) {
         _ if all.defines(key) && !is_offering_key(key) && key != names::TENANCY => true,
         Some(own) => key != names::HOSTNAME && own.is_within(wanted, symbols),
         None => !names::is_well_known(key) && wanted.is_negative() && wanted.is_open(),
     };
-    for daemon in group.daemons.iter().map(|&at| &cluster.daemons[at]) {
+    let ports = |at: usize| {
+        let class = cluster.class(cluster.daemons[at].class);
+        [&class.ports[..], &class.sidecar_ports[..]].concat()
+    };
+    let has_rival =
+        |at| group.daemons.iter().any(|&it| it != at && port_clash(&ports(at), &ports(it)).is_some());
+    for &at in &group.daemons {
+        let daemon = &cluster.daemons[at];
         let (class, mut requests) = (cluster.class(daemon.class), daemon.requests.clone());
         let spec = &class.spec;
-        if !surely {
+        if rules.remaining.is_some() {
             requests.raise_to(&class.requests);
             sum.add(&requests);
         } else if alternatives(spec, symbols).iter().all(|labels| labels.iter().all(is_settled))
             && spec.required_terms.iter().all(|term| term.fields.is_empty())
             && spec.affinity.len() + spec.anti_affinity.len() + spec.spreads.len() == 0
             && class.ignored.is_none()
+            && !rules.absent.contains(&at)
+            && !has_rival(at)
         {
             sum.add(&class.requests);
         }

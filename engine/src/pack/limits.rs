@@ -58,7 +58,7 @@ impl<'a> Limits<'a> {
         Self { cluster, limits, raised: 0 }
     }
 
-    /// Leaves as much for later passes as the nodes that are not kept would.
+    /// Leaves as much for later passes as the nodes that are not kept would, or at least half.
     pub fn keep_within(&mut self, nodes: &[Option<Node>], kept: &[bool]) {
         for limit in self.limits.iter_mut().filter(|it| it.left.resource != names::NODES) {
             let mut used = Quantity::ZERO;
@@ -67,7 +67,7 @@ impl<'a> Limits<'a> {
                     used += node.capacity.get(limit.left.resource);
                 }
             }
-            limit.left.quantity = limit.left.quantity.min(used);
+            limit.left.quantity = limit.left.quantity.min(used.max(Quantity(limit.left.quantity.0 / 2)));
         }
     }
 
@@ -103,6 +103,23 @@ impl<'a> Limits<'a> {
             requested > limit.left.quantity
         });
         if over.is_empty() { Ok(()) } else { Err(over) }
+    }
+
+    /// The pools with less left than twice what Karpenter's nodes have for the pods that could go there.
+    pub fn tight(&self, order: &Order, nodes: &[Option<Node>]) -> Vec<usize> {
+        self.pools_where(&|limit| {
+            let could_come = |it: &&Unit| order.wishes[it.wish].pools.contains(&limit.pool);
+            let mut claims: Vec<usize> = order.units.iter().filter(could_come).map(|it| it.claim).collect();
+            claims.dedup();
+            let mut needed = Quantity::ZERO;
+            for node in claims.iter().flat_map(|&at| &nodes[at]) {
+                needed += match limit.left.resource {
+                    names::NODES => Quantity::ONE,
+                    resource => node.capacity.get(resource),
+                };
+            }
+            limit.left.quantity - needed < needed
+        })
     }
 
     pub fn has_tolls(&self) -> bool {

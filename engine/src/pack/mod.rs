@@ -4,6 +4,7 @@
 //! the instance types, and which pods share a node.
 
 mod bound;
+mod guards;
 mod limits;
 mod market;
 mod search;
@@ -12,11 +13,13 @@ mod units;
 use alloc::vec::Vec;
 
 pub use self::bound::lower_bound;
+pub use self::guards::{Frailty, frailty, is_fragile};
+use self::guards::{likely_nodes, narrow};
 use self::limits::Limits;
 use self::market::{Market, Rules};
 use self::search::{Parts, Search};
 use self::units::{Order, Weights};
-use crate::base::names;
+use crate::base::order::Order as _;
 use crate::cluster::node::Node;
 use crate::cluster::{Cluster, PodId};
 use crate::manifest::model::Amount;
@@ -24,33 +27,7 @@ use crate::options::Cheapest;
 use crate::solve::claim::Refusal;
 use crate::solve::group::Host;
 use crate::solve::written::{NodeClaim, Writer};
-use crate::solve::{Placement, launch, solve};
-
-/// How a node falls short of the options: what it has, and what they ask.
-pub enum Frailty {
-    Cpus(u32, u32),
-    SpotTypes(u32, u32),
-}
-
-/// Static pools and reservations leave the packing no choice, so their nodes have none.
-pub fn frailty(cluster: &Cluster, node: &Node, options: Cheapest) -> Option<Frailty> {
-    let launch = node.launch.as_ref().filter(|it| it.reservation.is_none())?;
-    cluster.pools[node.pool?].provisions().then_some(())?;
-    let (cpus, is_spot) =
-        (node.vcpus(&cluster.symbols), node.labels.get(names::CAPACITY_TYPE) == Some(names::SPOT));
-    match (options.max_node_cpu, options.min_spot_types) {
-        (Some(most), _) if cpus > most => Some(Frailty::Cpus(cpus, most)),
-        (_, Some(least)) if is_spot && launch.candidates < least => {
-            Some(Frailty::SpotTypes(launch.candidates, least))
-        }
-        _ => None,
-    }
-}
-
-pub fn is_fragile(cluster: &mut Cluster, claims: &[NodeClaim], options: Cheapest) -> bool {
-    options.has_guards()
-        && likely_nodes(cluster, claims).iter().flatten().any(|it| frailty(cluster, it, options).is_some())
-}
+use crate::solve::{Placement, solve};
 
 /// A pass whose claims are written.
 pub struct Batch {
@@ -69,31 +46,51 @@ pub fn first_fit(cluster: &Cluster, pods: &[PodId]) -> Batch {
 pub struct Packer {
     options: Cheapest,
     pub steps: u64,
+    /// If it is wary: the pools that it has found near their limits, and leaves to Karpenter.
+    shunned: Option<Vec<usize>>,
 }
 
 impl Packer {
     pub fn new(options: Cheapest) -> Self {
-        Self { options, steps: 0 }
+        Self { options, steps: 0, shunned: None }
+    }
+
+    pub fn wary(options: Cheapest) -> Self {
+        Self { shunned: Some(Vec::new()), ..Self::new(options) }
     }
 
     pub fn pass(&mut self, cluster: &mut Cluster, pods: &[PodId]) -> Batch {
         if self.steps_left() == 0 && !self.options.has_guards() {
             return first_fit(cluster, pods);
         }
+        if self.shunned.is_some() {
+            let mut batch = self.first_fit(cluster, pods);
+            self.repack(cluster, &mut batch, Weights::AsGiven);
+            return batch;
+        }
         // Karpenter charges a claim as its largest type, and so stops short of a limit that all pods fit in.
         let limits: Vec<_> =
             cluster.pools.iter_mut().map(|it| core::mem::take(&mut it.spec.limits)).collect();
-        let mut batch = first_fit(cluster, pods);
+        let mut batch = self.first_fit(cluster, pods);
         let limited = limits.iter().any(|it| !it.is_empty());
         cluster.pools.iter_mut().zip(limits).for_each(|(pool, limits)| pool.spec.limits = limits);
         if self.repack(cluster, &mut batch, Weights::Heaviest) {
             return batch;
         }
         if limited {
-            batch = first_fit(cluster, pods);
+            batch = self.first_fit(cluster, pods);
         }
         if limited || cluster.pools.iter().any(|pool| pool.weight() != cluster.pools[0].weight()) {
             self.repack(cluster, &mut batch, Weights::AsGiven);
+        }
+        batch
+    }
+
+    /// Any of these claims may be kept, so each is held to the cap on size as far as it can be.
+    fn first_fit(&self, cluster: &Cluster, pods: &[PodId]) -> Batch {
+        let mut batch = first_fit(cluster, pods);
+        if let Some(cap) = self.options.max_node_cpu {
+            narrow(cluster, &mut batch.claims, cap);
         }
         batch
     }
@@ -137,20 +134,27 @@ impl Packer {
     ) -> Option<Vec<NodeClaim>> {
         let (mut order, mut remaining) =
             (Order::new(cluster, batch, nodes, weights), cluster.remaining_limits(true));
+        let mut over = Vec::new();
+        if let Some(shunned) = &mut self.shunned {
+            shunned.extend(Limits::new(cluster, &remaining, &[]).tight(&order, nodes));
+            shunned.order();
+            shunned.dedup();
+            over.clone_from(shunned);
+        }
         loop {
-            let mut over = match self.search(cluster, batch, nodes, &mut order, &remaining) {
+            for pool in over {
+                order.leave_alone(pool, &batch.claims);
+                remaining[pool].clear();
+            }
+            over = match self.search(cluster, batch, nodes, &mut order, &remaining) {
                 Ok(claims) => return Some(claims),
                 Err(over) => over,
             };
             // Those pools keep Karpenter's claims, and the others can still be packed.
             (weights == Weights::AsGiven && !over.is_empty()).then_some(())?;
-            // Pool after pool might fail, so with few steps left no limit is tried again.
+            // Pool after pool might fail, so with few steps left no tight limit is tried again.
             if self.steps_left() < self.options.budget() / 4 {
-                over = (0..remaining.len()).filter(|&pool| !remaining[pool].is_empty()).collect();
-            }
-            for pool in over {
-                order.leave_alone(pool, &batch.claims);
-                remaining[pool].clear();
+                over.extend(Limits::new(cluster, &remaining, &[]).tight(&order, nodes));
             }
         }
     }
@@ -164,7 +168,7 @@ impl Packer {
         order: &mut Order,
         remaining: &[Vec<Amount>],
     ) -> Result<Vec<NodeClaim>, Vec<usize>> {
-        let rules = Rules { options: self.options, remaining: Some(remaining) };
+        let rules = Rules { options: self.options, remaining: Some(remaining), absent: &[] };
         // Pods that no bin takes get more leeway, and in the end keep Karpenter's claim.
         let (mut market, items) = loop {
             let items = order.items();
@@ -217,12 +221,4 @@ impl Packer {
         }
         Ok(claims)
     }
-}
-
-/// None for a claim that would not be launched.
-fn likely_nodes(cluster: &mut Cluster, claims: &[NodeClaim]) -> Vec<Option<Node>> {
-    let node = |claim: &NodeClaim| {
-        Some(launch::node(cluster, claim, claim.shape.outcome.as_ref().ok()?, names::UNBORN_HOSTNAME))
-    };
-    claims.iter().map(node).collect()
 }

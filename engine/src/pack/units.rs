@@ -16,7 +16,7 @@ use crate::manifest::model::NodeTerm;
 use crate::options::Cheapest;
 use crate::scheduling::constraint::Constraint;
 use crate::scheduling::matching::{Tolerance, terms_match, wants_node};
-use crate::scheduling::requirements::Requirements;
+use crate::scheduling::requirements::{Requirements, Undefined};
 use crate::scheduling::resources::Resources;
 use crate::solve::written::NodeClaim;
 
@@ -91,6 +91,16 @@ impl<'a> Order<'a> {
             let read =
                 node.as_ref().filter(is_paid).and_then(|node| reader.read(&mut order, at, claim, node));
             order.kept.push(read.is_none());
+        }
+        // So that a limit knows which pods have no other pool.
+        for Wish { pools, labels, .. } in &mut order.wishes {
+            pools.retain(|&at| {
+                cluster.pools[at].requirements.admits_all(
+                    labels,
+                    Undefined::PassesIfWellKnown,
+                    &cluster.symbols,
+                )
+            });
         }
         order.counters = reader.rules.len() + reader.ports.len();
         order.list_resources();

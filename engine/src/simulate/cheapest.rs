@@ -30,24 +30,29 @@ pub fn run(
     let Some(options) = options.filter(|_| !cfg!(dryfit_compact)) else {
         return Simulator::new(cluster, releases, traced).run(passes);
     };
-    let (daemons, mut packer) = (cluster.daemons.clone(), Packer::new(options));
-    let mut karpenter: Option<Standing> = None;
+    let (daemons, mut karpenter, mut steps) = (cluster.daemons.clone(), None::<Standing>, 0);
     // Karpenter's plan, then the cheapest, and if that is worse Karpenter's again.
-    for turn in 0.. {
+    let mut turns = alloc::vec![None, Some(Packer::new(options)), None];
+    // A full pool's room may have gone to other workloads, which need not cost the other pools their saving.
+    if cluster.pools.len() > 1 && cluster.pools.iter().any(|it| !it.spec.limits.is_empty()) {
+        turns.insert(2, Some(Packer::wary(options.share(2))));
+    }
+    for (turn, mut packer) in turns.into_iter().enumerate() {
         let (checkpoint, mut own): (_, Vec<Release>) = (cluster.checkpoint(), releases.into());
         let mut simulator = Simulator::new(cluster, &mut own, traced.filter(|_| turn > 0));
-        simulator.packer = (turn == 1).then_some(&mut packer);
+        simulator.packer = packer.as_mut();
         let mut outcome = simulator.run(passes);
+        steps += packer.as_ref().map_or(0, |it| it.steps);
         let standing = Standing::of(cluster, &outcome, options);
         let stands = |karpenter: &mut Standing| {
             let rank = |it: &Standing| (Reverse(it.placed()), it.fragile, it.price);
-            turn == 2 || (standing.is_as_good_as(karpenter) && rank(&standing) <= rank(karpenter))
+            packer.is_none() || (standing.is_as_good_as(karpenter) && rank(&standing) <= rank(karpenter))
         };
         if let Some(karpenter) = karpenter.take_if(stands) {
             cluster.commit(checkpoint);
             releases.swap_with_slice(&mut own);
-            outcome.effort = outcome.effort * (turn + 1) + (packer.steps / STEPS_AN_EFFORT) as usize;
-            outcome.comparison = Some(Comparison { karpenter, cheapest: standing, steps: packer.steps });
+            outcome.effort = outcome.effort * (turn + 1) + (steps / STEPS_AN_EFFORT) as usize;
+            outcome.comparison = Some(Comparison { karpenter, cheapest: standing, steps });
             return outcome;
         }
         karpenter.get_or_insert(standing);
@@ -55,5 +60,5 @@ pub fn run(
         cluster.daemons.clone_from(&daemons);
         cluster.refresh_pools();
     }
-    unreachable!("the third turn stands")
+    unreachable!("the last turn stands")
 }

@@ -182,6 +182,7 @@ pub fn node(cluster: &mut Cluster, claim: &NodeClaim, fleet: &Fleet, name: Sym) 
         size.capacity.set(names::EFA, Quantity::ZERO);
         size.allocatable.set(names::EFA, Quantity::ZERO);
     }
+    let catalog = &cluster.supply.catalog.types;
     let candidates: Set<u32> = fleet.0.iter().map(|&(index, _)| index).collect();
     Node {
         name,
@@ -191,10 +192,7 @@ pub fn node(cluster: &mut Cluster, claim: &NodeClaim, fleet: &Fleet, name: Sym) 
         startup_taints: Vec::new(),
         capacity: size.capacity,
         allocatable: size.allocatable,
-        attach_limits: alloc::vec![(
-            names::EBS_DRIVER,
-            ebs_attach_limit(&cluster.supply.catalog.types[index])
-        )],
+        attach_limits: alloc::vec![(names::EBS_DRIVER, ebs_attach_limit(&catalog[index]))],
         pool: Some(claim.pool),
         phase: Phase::Initialized,
         launch: Some(Launch {
@@ -202,6 +200,7 @@ pub fn node(cluster: &mut Cluster, claim: &NodeClaim, fleet: &Fleet, name: Sym) 
             price_source: offer.source,
             reservation: slot.reservation.as_ref().map(|reservation| reservation.id),
             candidates: candidates.len() as u32,
+            most_cpus: fleet.0.iter().fold(0, |most, it| most.max(catalog[it.0 as usize].vcpus)),
         }),
         origin: pool.spec.meta.origin,
     }

@@ -45,6 +45,39 @@ fn a_cap_on_size_holds_unless_a_pod_needs_more() {
 }
 
 #[test]
+fn a_claim_that_is_kept_offers_spot_no_type_above_the_cap_or_says_so() {
+    let capped =
+        |options: &mut Options| (options.packing, options.max_node_cpu) = (Packing::Cheapest, Some(4));
+    // Only Karpenter's own claim is known to suit a spread over a label that the pool leaves open.
+    let web =
+        deployment("web", 1, "cpu: 1", &spread("web", "rack", "").replace("DoNotSchedule", "ScheduleAnyway"));
+    let plan = |min_values: u32| {
+        let types = format!("{{key: {TYPE}, operator: In, values: [{M5}], minValues: {min_values}}}");
+        let requirements =
+            [&*ON_DEMAND.replace("on-demand", "spot"), &types, "{key: rack, operator: Exists}"];
+        run_with(&[&pool_with("general", &requirements, "", ""), &web], capped)
+    };
+    let run = plan(2);
+    assert_eq!(run.plan.passes.as_ref().unwrap()[0].claims[0].instance_types, ["m5.large", "m5.xlarge"]);
+    assert!(!run.warnings().contains(&"fragile-node"));
+    let message = plan(3).finding("fragile-node").message.clone();
+    assert!(message.contains("may get a spot type of 16 vCPUs"), "{message}");
+}
+
+#[test]
+fn the_bound_counts_only_one_of_two_daemon_sets_that_want_one_port() {
+    let agent = |name| {
+        workload("DaemonSet", name, "cpu: 900m", "", "")
+            .replace("name: main,", "name: main, ports: [{containerPort: 9100, hostPort: 9100}],")
+    };
+    let pool = pool_with("general", &[ON_DEMAND, &is_in(TYPE, "m5.xlarge")], "", "limits: {cpu: 8}");
+    let run = run_with(&[&pool, &agent("a"), &agent("b"), &deployment("web", 6, "cpu: 900m", "")], cheapest);
+    let packings = run.plan.packing.as_ref().unwrap();
+    assert_eq!((run.workload("web").scheduled, packings.cheapest.hourly_cost), (6, 0.384));
+    assert!(0.25 < packings.lower_bound && packings.lower_bound <= 0.384, "{packings:?}");
+}
+
+#[test]
 fn a_spot_launch_keeps_as_many_types_as_are_asked_for() {
     let spot = pool_with("general", &[&ON_DEMAND.replace("on-demand", "spot")], "", "");
     let run = run_with(&[&spot, &deployment("web", 40, "cpu: 1500m, memory: 9Gi", "")], |options| {
@@ -117,6 +150,61 @@ fn a_pool_that_is_at_its_limit_leaves_the_others_to_be_packed() {
         let (price, _) = shares(&[&[heavy, usual_pool("rest", &[], "")], &many(20, 50, |_| String::new())]);
         assert!(price < 0.9, "{limit}: {price}");
     }
+}
+
+#[test]
+fn full_pools_leave_a_pool_with_a_roomy_limit_to_be_packed() {
+    let team = |name: &str, cpus: u32| {
+        let apps = many(20, 20, |_| format!("nodeSelector: {{karpenter.sh/nodepool: {name}}}"));
+        let pool = usual_pool(name, &[], &format!("limits: {{cpu: {cpus}}}"));
+        format!("{pool}---\n{}", apps.join("---\n").replace("app-", &format!("{name}-")))
+    };
+    let teams = [team("roomy", 100_000), team("full-a", 50), team("full-b", 50), team("full-c", 50)];
+    let run = run_with(&[&teams.join("---\n")], |options| {
+        (options.packing, options.max_node_cpu) = (Packing::Cheapest, Some(16));
+    });
+    let roomy = run.plan.nodes.iter().filter(|it| it.name.starts_with("roomy"));
+    let cpus =
+        roomy.map(|it| it.labels.as_ref().unwrap()["karpenter.k8s.aws/instance-cpu"].parse::<u32>().unwrap());
+    assert_eq!(cpus.max(), Some(16));
+}
+
+#[test]
+fn a_plan_that_serves_a_workload_worse_is_tried_again_with_the_full_pool_left_alone() {
+    let near = format!(
+        "affinity: {{podAffinity: {{preferredDuringSchedulingIgnoredDuringExecution: [{{weight: 50, \
+         podAffinityTerm: {{topologyKey: {ZONE}, labelSelector: {{matchLabels: {{app: w1}}}}}}}}]}}}}"
+    );
+    let apart = spread("w5", HOSTNAME, "").replace("DoNotSchedule", "ScheduleAnyway");
+    let text = [
+        class("kubelet: {maxPods: 8}"),
+        pool_with("full", &[], "", "weight: 50, limits: {memory: 256Gi}"),
+        pool_with("rest", &[], "", ""),
+        deployment("w0", 3, "cpu: 3500m", &affinity("podAffinity", "w2", HOSTNAME, "")),
+        deployment("w1", 40, "memory: 64Mi", &near),
+        deployment("w2", 40, "memory: 64Mi", &format!("nodeSelector: {{{ZONE}: us-east-2b}}")),
+        deployment("w4", 6, "memory: 3000Mi", ""),
+        deployment("w5", 40, "memory: 700Mi", &apart),
+    ];
+    let packings = run_with(&[&text.join("---\n")], cheapest).plan.packing.unwrap();
+    assert_eq!(packings.cheapest.scheduled, packings.karpenter.scheduled);
+    assert!(packings.cheapest.hourly_cost < 0.97 * packings.karpenter.hourly_cost, "{packings:?}");
+}
+
+#[test]
+fn many_selectors_that_overlap_do_not_leave_pods_each_on_a_node() {
+    let families = "c5 c6a c6g c6i c7g c7i m5 m6a m6g m6i m7g m7i r5 r6a r6g r6i r7g r7i";
+    let family = |at: u32| families.split(' ').cycle().nth(at as usize).unwrap();
+    let apps = many(200, 50, |at| {
+        let (one, other) = (family(at), family(at * 7 + 1 + at / 18));
+        format!(
+            "affinity: {{nodeAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: {{nodeSelectorTerms: \
+             [{{matchExpressions: [{{key: karpenter.k8s.aws/instance-family, operator: NotIn, values: [{one}, {other}]}}]}}]}}}}}}"
+        )
+    });
+    let run = run_with(&[&usual_pool("general", &[], ""), &apps.join("---\n")], cheapest);
+    let packings = run.plan.packing.unwrap();
+    assert!(packings.cheapest.hourly_cost < 1.15 * packings.lower_bound, "{packings:?}");
 }
 
 #[test]

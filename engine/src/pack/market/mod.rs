@@ -3,6 +3,7 @@
 mod claim;
 
 use alloc::vec::Vec;
+use core::cell::OnceCell;
 
 use fixedbitset::FixedBitSet;
 
@@ -74,6 +75,8 @@ pub struct Rules<'a> {
     pub options: Cheapest,
     /// Of each pool's limits. Without them, the market is for a bound and has every doubtful bin too.
     pub remaining: Option<&'a [Vec<Amount>]>,
+    /// The DaemonSets that a bound cannot count on.
+    pub absent: &'a [usize],
 }
 
 /// What one pool has to offer.
@@ -185,7 +188,7 @@ impl<'a> Market<'a> {
 
         stall.rooms = alloc::vec![Size::default(); catalog.len()];
         for group in &pool.room.groups {
-            let daemons = super::bound::overhead(cluster, pool, group, self.rules.remaining.is_none());
+            let daemons = super::bound::overhead(cluster, pool, group, self.rules);
             for index in group.types.ones() {
                 let left = |resource| match resource {
                     names::EBS_DRIVER => Quantity::units(ebs_attach_limit(&catalog[index]).into()),
@@ -270,10 +273,12 @@ impl<'a> Market<'a> {
 
     /// Adds as many bins as it takes to grant the offer's wishes.
     fn list(&mut self, offer: &Bin, pool: usize, slot: usize, lead: usize) {
-        let mut left = offer.wishes.clone();
+        let (mut left, smaller) = (offer.wishes.clone(), OnceCell::new());
         while let Some(wish) = left.minimum().filter(|_| !self.is_matched(&offer.room, &left)) {
             left.remove(wish);
-            let Some((bin, source)) = self.supported(offer, pool, slot, lead, wish) else { continue };
+            let Some((bin, source)) = self.supported(offer, pool, slot, lead, wish, &smaller) else {
+                continue;
+            };
             left.difference_with(&bin.wishes);
             if !self.is_matched(&bin.room, &bin.wishes) {
                 bin.wishes.ones().for_each(|wish| self.granting[wish].push(self.bins.len()));
@@ -309,6 +314,7 @@ impl<'a> Market<'a> {
         slot: usize,
         lead: usize,
         wish: usize,
+        smaller: &OnceCell<Vec<usize>>,
     ) -> Option<(Bin, Source)> {
         let (pool, stall) = (&self.cluster.pools[at], &self.stalls[at]);
         let all = self.cluster.types_of(pool);
@@ -327,22 +333,31 @@ impl<'a> Market<'a> {
         if missing > 0 {
             let allowed = &stall.reach[wish].as_ref()?.1;
             (shortfall(allowed) == 0).then_some(())?;
-            let mut others: Vec<(f64, usize)> = Vec::new();
-            for &(other, _) in stall.ranked[slot].iter().filter(|it| it.0 != lead && allowed.contains(it.0)) {
-                let shares = stall.rooms[other].iter().zip(room).filter(|it| it.1 > 0.0).map(|(a, b)| a / b);
-                others.push((shares.fold(1.0, f64::min), other));
-            }
-            others.order_by(|a, b| b.0.total_cmp(&a.0));
-            for (_, other) in others {
-                if missing == 0 {
-                    break;
-                }
+            let ranked = || stall.ranked[slot].iter().map(|it| it.0).filter(|&it| it != lead);
+            let is_roomy =
+                |&other: &usize| stall.rooms[other].iter().zip(bin.room).all(|(a, b)| b <= 0.0 || *a >= b);
+            let by_share = || {
+                let share = |other: usize| {
+                    let shares = stall.rooms[other].iter().zip(bin.room).filter(|it| it.1 > 0.0);
+                    shares.fold(1.0, |least, (a, b)| f64::min(least, a / b))
+                };
+                let mut others =
+                    Vec::from_iter(ranked().filter(|it| !is_roomy(it)).map(|it| (share(it), it)));
+                others.order_by(|a, b| b.0.total_cmp(&a.0));
+                others.iter().map(|it| it.1).collect()
+            };
+            // Sorting is dear, and seldom needed.
+            let rest = core::iter::once_with(|| smaller.get_or_init(by_share)).flatten().copied();
+            for other in ranked().filter(is_roomy).chain(rest).filter(|&it| allowed.contains(it)) {
                 types.set(other, self.goes_with(at, lead, other));
                 let still = shortfall(&types);
                 types.set(other, still < missing);
                 if still < missing {
                     room.iter_mut().zip(stall.rooms[other]).for_each(|(room, other)| *room = room.min(other));
                     missing = still;
+                }
+                if missing == 0 {
+                    break;
                 }
             }
         }

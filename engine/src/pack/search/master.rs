@@ -11,6 +11,7 @@ const TOLERANCE: f64 = 0.001;
 /// How much of the last round's values the next one keeps. Raw values swing too far to be of use.
 const INERTIA: f64 = 0.85;
 const EXCHANGES: usize = 40;
+const HURRIED_EXCHANGES: usize = 3;
 const EXHAUSTIVE_STEPS: usize = 3000;
 const MOST_COLUMNS: usize = 1000;
 
@@ -50,6 +51,7 @@ impl Master {
         // The round in which each bin is next worth a look.
         let mut due = alloc::vec![0; search.bins.len()];
         let mut thorough = false;
+        let exchanges = if search.steps < until { EXCHANGES } else { HURRIED_EXCHANGES };
         for round in 0..1000 {
             self.optimize(search);
             let inertia = if thorough || self.values.is_empty() { 0.0 } else { INERTIA };
@@ -67,7 +69,7 @@ impl Master {
                 let mut ratio = sack.ceiling / price;
                 if ratio > 1.0 {
                     let load = match kind {
-                        Columns::Whole => sack.fill(EXCHANGES),
+                        Columns::Whole => sack.fill(exchanges),
                         Columns::Fluid => sack.fractions(),
                         Columns::Proven => {
                             let load = sack.exhaust(price, EXHAUSTIVE_STEPS);

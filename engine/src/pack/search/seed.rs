@@ -11,9 +11,10 @@ use super::{Item, Node, Search, Size, whole, worth};
 const FEWEST_STEPS: u64 = 1_000_000;
 /// A bin is looked at again only if it might beat the best by this factor.
 const MARGIN: f64 = 1.005;
+const HURRIED_MARGIN: f64 = 1.03;
 const EXCHANGES: usize = 10;
 
-/// It takes at most about three times `steps`.
+/// It hurries after about three times `steps`.
 pub fn seed(search: &mut Search, groups: &Groups, steps: u64) -> Master {
     let steps = steps.max(FEWEST_STEPS);
     let values = estimate(search, &groups.items, &groups.homes, search.steps + steps);
@@ -48,19 +49,22 @@ fn estimate(search: &mut Search, items: &[Item], homes: &[usize], until: u64) ->
 }
 
 /// The nodes of a packing that always takes the best value for its price, each kind once.
+/// It always finishes, since the programme would leave the rest of the items each on a node of its own.
 fn greedy(search: &mut Search, items: &[Item], values: &[f64], until: u64) -> Vec<Node> {
     let (mut items, mut nodes) = (items.to_vec(), Vec::new());
     // A bin's ratio falls as the items run out, so the last one seen tells whether to look again.
     let mut ratios = alloc::vec![f64::MAX; search.bins.len()];
-    while search.steps < until {
+    loop {
+        let (margin, exchanges) =
+            if search.steps < until { (MARGIN, EXCHANGES) } else { (HURRIED_MARGIN, 0) };
         let mut best: (f64, Option<Node>) = (0.0, None);
         loop {
             search.spend(ratios.len() / 2);
             let bin = (0..ratios.len()).fold(0, |best, at| if ratios[at] > ratios[best] { at } else { best });
-            if ratios[bin] <= best.0 * MARGIN {
+            if ratios[bin] <= best.0 * margin {
                 break;
             }
-            let load = Sack::new(search, bin, &items, values, false).fill(EXCHANGES);
+            let load = Sack::new(search, bin, &items, values, false).fill(exchanges);
             ratios[bin] = worth(&load, values) / search.bins[bin].price.max(1.0);
             if ratios[bin] > best.0 {
                 best = (ratios[bin], Some(Node { bin, load }));

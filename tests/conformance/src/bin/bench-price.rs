@@ -86,9 +86,9 @@ fn measure(args: &Args, name: &str, mut scenario: Scenario, has_highs: bool) -> 
 
     (options.packing, options.savings) = (Packing::Cheapest, false);
     let (input, start) = (scenario.input(), Instant::now());
-    let plan = Simulation::run(input, catalog, &options)?.plan();
+    let plan = Simulation::run(input, catalog.clone(), &options)?.plan();
     let seconds = start.elapsed().as_secs_f64();
-    promises::check(&karpenter, &plan, &options)?;
+    promises::check(&karpenter, &plan, &options, &catalog)?;
     ensure!(plan.summary.pending == 0, "pods stay Pending");
     if !args.no_check {
         scenario.options = options;

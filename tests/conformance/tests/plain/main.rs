@@ -51,7 +51,7 @@ fn check(scenario: &Scenario) -> Result<bool, Violation> {
         let mut default = scenario.clone();
         default.options.pack(None);
         let karpenter = default.simulate().plan();
-        promises::check(&karpenter, &plan, &scenario.options)?;
+        promises::check(&karpenter, &plan, &scenario.options, &scenario.catalog())?;
         Ok(plan.summary.hourly_cost < karpenter.summary.hourly_cost)
     };
     catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
