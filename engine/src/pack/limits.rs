@@ -58,7 +58,7 @@ impl<'a> Limits<'a> {
         Self { cluster, limits, raised: 0 }
     }
 
-    /// Leaves as much for later passes as the nodes that are not kept would, or at least half.
+    /// Leaves as much for later passes as the nodes that are not kept would, but no more than half.
     pub fn keep_within(&mut self, nodes: &[Option<Node>], kept: &[bool]) {
         for limit in self.limits.iter_mut().filter(|it| it.left.resource != names::NODES) {
             let mut used = Quantity::ZERO;
